@@ -1,0 +1,3 @@
+from spamboost.cli.entry import main
+
+main()

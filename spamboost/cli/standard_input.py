@@ -1,0 +1,37 @@
+"""What a command reads: its paths, or else standard input."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from spamboost.errors import UsageError
+from spamboost.message.raw import MAX_BYTES
+from spamboost.sources.mailboxes import Entry, Mail, Unreadable, entries
+
+_BLOCK = 1 << 20
+
+
+def input_entries(paths: Sequence[str], by_line: bool = False) -> Iterator[Entry | None]:
+    """None marks a pause in the input, which only lines can have."""
+    if not paths and os.isatty(0):
+        raise UsageError("no message: name a file or folder, pipe one in, or give - and type it")
+    for path in paths or ["-"]:
+        if by_line:
+            yield from _lines(path)
+        elif path == "-":
+            with open(0, "rb", closefd=False) as file:
+                raw = file.read(3 * MAX_BYTES)
+                while len(raw) == 3 * MAX_BYTES and file.read(_BLOCK):
+                    pass  # the writer expects all of it to be read
+            yield Mail("-", raw)
+        else:
+            yield from entries(path)
+
+
+def _lines(path: str) -> Iterator[Entry | None]:
+    from spamboost.sources.lines import lines
+
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            yield from lines(file, path)
+    except OSError as error:
+        yield Unreadable(path, error.strerror or "unreadable")

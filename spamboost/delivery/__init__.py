@@ -1,0 +1,1 @@
+"""Mail in transit: verdict headers, the pipe filter and the spamd server."""

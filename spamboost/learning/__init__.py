@@ -1,0 +1,1 @@
+"""The mathematics. It knows nothing of mail, files or the command line."""

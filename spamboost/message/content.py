@@ -1,0 +1,72 @@
+"""Gathers a message's content, part by part, within limits."""
+
+import re
+
+from spamboost.message.fields import Kind, Message
+
+MAX_PART_BYTES = 200_000
+MAX_TEXT = 3000
+MAX_TOTAL_TEXT = 2 * MAX_TEXT
+MAX_HIDDEN = 200
+MAX_LINKS = 50
+MAX_LINK_LENGTH = 80
+
+_PGP_BLOCK = re.compile(r"-----BEGIN PGP (?!SIGNED).*?(?:-----END PGP [A-Z ]*-----|\Z)", re.DOTALL)
+_NAME_PART = re.compile(r"[^\W\d_]{2,20}")
+_MEDIA_TYPE = re.compile(r"[\w.+/-]{1,80}")
+# Newsletters pad their preview line with hundreds of these.
+_FILLER = re.compile("[\u034f\u00ad\u200b-\u200d\u2060\ufeff](?:[ \u034f\u00ad\u200b-\u200d\u2060\ufeff])++")
+
+
+class Content:
+    def __init__(self) -> None:
+        self.traits: set[str] = set()
+        self._text = ""
+        self._hidden = ""
+        self._links: list[str] = []
+        self._html_left = MAX_PART_BYTES
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._text) >= MAX_TOTAL_TEXT
+
+    def add_type(self, media_type: str, filename: str) -> None:
+        if media_type != "text/plain" and _MEDIA_TYPE.fullmatch(media_type):
+            self.traits.add(f"type:{media_type}")
+        if filename:
+            self.traits.update(f"file:{word}" for word in _NAME_PART.findall(filename[-60:].lower()))
+
+    def add_text(self, text: str) -> None:
+        if "-----BEGIN PGP " in text:
+            text = _PGP_BLOCK.sub(" ", text)
+            self.traits.add("block:pgp")
+        if len(text) > MAX_TEXT:
+            text = _squeezed(text)
+        self._text += text[:MAX_TEXT] + "\n"
+
+    def add_html(self, html: str) -> None:
+        from spamboost.message.html import Page  # lxml takes longer to import than Python to start
+
+        page = Page(html[: self._html_left], enough_text=MAX_TEXT)
+        self._html_left = max(0, self._html_left - len(html))
+        self.add_text(_squeezed("".join(page.visible)))
+        self._hidden += _squeezed(" ".join(page.hidden))[:MAX_HIDDEN]
+        self._links += [link.strip()[:MAX_LINK_LENGTH] for link in page.links]
+        self.traits |= page.traits
+
+    def message(self, kind: Kind, subject: str = "", headers: str = "") -> Message:
+        return Message(
+            kind,
+            self._text[:MAX_TOTAL_TEXT].strip(),
+            subject,
+            headers,
+            self._hidden[:MAX_HIDDEN],
+            "\n".join(list(dict.fromkeys(self._links))[:MAX_LINKS]),
+            " ".join(sorted(self.traits)),
+        )
+
+
+def _squeezed(text: str) -> str:
+    """The text's beginning, with no run of blanks to push its words past the limit."""
+    text = " ".join(text.split(None, MAX_TEXT // 3)[: MAX_TEXT // 3])
+    return text if text.isascii() else _FILLER.sub(" ", text)

@@ -1,0 +1,1 @@
+"""A model: its file, its scorer, and how it is trained and corrected."""

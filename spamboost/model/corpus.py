@@ -1,0 +1,116 @@
+"""Labelled messages, read and tokenised on all cores, ready for fitting."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from spamboost.learning.settings import Settings
+from spamboost.learning.vocabulary import Chunk, ChunkBuilder, Vocabulary
+from spamboost.message.fields import Kind, Message
+from spamboost.message.mime import parse
+from spamboost.message.raw import canonical, identity
+from spamboost.model.records import pack, unpack
+from spamboost.model.store import Record
+from spamboost.sources.labelled import Example
+from spamboost.sources.mailboxes import Unreadable, read, size_of
+from spamboost.tokens import tokenize
+from spamboost.workers import batches, ordered_map
+
+if TYPE_CHECKING:
+    from spamboost.learning.arrays import Matrix
+
+Progress = Callable[[int], object]
+"""Called with the number of messages just finished."""
+
+
+class _Part(NamedTuple):
+    records: list[Record]
+    content: Chunk
+    headers: Chunk
+
+
+class Corpus:
+    """Records, and their tokens as a model of one kind and with given settings sees them."""
+
+    def __init__(self, kind: Kind, settings: Settings) -> None:
+        self.kind, self.settings = kind, settings
+        self.records: list[Record] = []
+        self._content, self._headers = Vocabulary(), Vocabulary()
+
+    def add(self, part: _Part) -> None:
+        self.records += part.records
+        self._content.add(part.content)
+        self._headers.add(part.headers)
+
+    def add_records(self, records: Iterable[Record], jobs: int | None) -> None:
+        work = partial(_from_records, self.kind, self.settings)
+        for part in ordered_map(work, batches(records, lambda record: len(record.fields)), jobs):
+            self.add(part)
+
+    def finish(self, rows: Sequence[int]) -> "tuple[list[str], list[Matrix]]":
+        """The tokens, and the content and header matrices of the records numbered `rows`."""
+        content_tokens, content = self._content.finish(rows)
+        header_tokens, headers = self._headers.finish(rows)
+        return content_tokens + header_tokens, [content, headers]
+
+
+def read_examples(
+    examples: Iterable[Example],
+    settings: Mapping[Kind, Settings],
+    jobs: int | None,
+    progress: Progress | None = None,
+) -> tuple[dict[Kind, Corpus], list[Record], list[Unreadable]]:
+    """A corpus for each kind of message; all their records, in input order; what was unreadable."""
+    corpora: dict[Kind, Corpus] = {}
+    records: list[Record] = []
+    unreadable: list[Unreadable] = []
+    work = partial(_from_examples, settings)
+    grouped = batches(examples, lambda example: size_of(example.entry))
+    for parts, in_order, failures in ordered_map(work, grouped, jobs):
+        for kind, part in parts.items():
+            corpora.setdefault(kind, Corpus(kind, settings[kind])).add(part)
+        records += in_order
+        unreadable += failures
+        if progress:
+            progress(len(in_order))
+    return corpora, records, unreadable
+
+
+def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message], list[Unreadable]]:
+    keys, messages, unreadable = [], [], []
+    for entry, is_spam, kind in examples:
+        for mail in read([entry]):
+            if isinstance(mail, Unreadable):
+                unreadable.append(mail)
+                continue
+            raw = canonical(mail.raw)
+            message = parse(raw)
+            keys.append((identity(raw), is_spam))
+            messages.append(message._replace(kind=kind) if kind and kind != message.kind else message)
+    records = [Record(*key, fields) for key, fields in zip(keys, pack(messages), strict=True)]
+    return records, messages, unreadable
+
+
+def _from_examples(
+    settings: Mapping[Kind, Settings], examples: list[Example]
+) -> tuple[dict[Kind, _Part], list[Record], list[Unreadable]]:
+    records, messages, unreadable = as_records(examples)
+    parts = {}
+    for kind in {message.kind for message in messages}:
+        rows = [row for row, message in enumerate(messages) if message.kind == kind]
+        some = [messages[row] for row in rows]
+        parts[kind] = _part([records[row] for row in rows], some, kind, settings[kind])
+    return parts, records, unreadable
+
+
+def _from_records(kind: Kind, settings: Settings, records: list[Record]) -> _Part:
+    return _part(records, unpack(record.fields for record in records), kind, settings)
+
+
+def _part(records: list[Record], messages: Iterable[Message], kind: Kind, settings: Settings) -> _Part:
+    content, headers = ChunkBuilder(), ChunkBuilder()
+    for message in messages:
+        tokens = tokenize(message, kind, settings.stem, settings.scaled)
+        content.add_row(tokens.content)
+        headers.add_row(tokens.headers)
+    return _Part(records, content.finish(), headers.finish())

@@ -1,0 +1,163 @@
+"""Updates model files: `train` boosts over all that a model holds, `learn` corrects it."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from spamboost.errors import SpamboostError
+from spamboost.learning.settings import METHODS, Settings
+from spamboost.message.fields import KINDS
+from spamboost.model import corrections
+from spamboost.model.atomic import drafting
+from spamboost.model.corpus import Corpus, Progress, as_records, read_examples
+from spamboost.model.fitting import distinct, fit_records, held_records, usual_kind
+from spamboost.model.locations import exists, own_model
+from spamboost.model.records import CAPACITY, kind_of
+from spamboost.model.store import Record, Store
+from spamboost.sources.labelled import Example
+from spamboost.sources.mailboxes import Unreadable
+from spamboost.tokens.words import stemmer
+
+
+class Update(NamedTuple):
+    """What happened to one model."""
+
+    path: str
+    given: int
+    changed: int
+    """Messages added, relabelled or forgotten. The rest were known, or came twice."""
+    ham: int
+    spam: int
+    retired: int = 0
+    backup: str | None = None
+
+
+class Choices(NamedTuple):
+    """Training options. None keeps what the model has."""
+
+    method: str | None = None
+    rounds: int | None = None
+    stem: str | None = None
+
+    def settings(self, current: Settings = Settings()) -> Settings:  # noqa: B008
+        if self.method not in (None, *METHODS) or (self.rounds or 0) < 0:
+            raise SpamboostError(f"the method must be one of {', '.join(METHODS)}, and rounds 0 or more")
+        settings = current.changed(*self)
+        if settings.stem:
+            stemmer(settings.stem)
+        return settings
+
+
+def train(
+    examples: Iterable[Example],
+    model: str | None,
+    choices: Choices,
+    replace: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    needs_both_classes: bool = False,
+) -> tuple[list[Update], list[Unreadable]]:
+    paths = {kind: model or own_model(kind) for kind in KINDS}
+    settings = {kind: choices.settings(_stored_settings(paths[kind], replace)) for kind in KINDS}
+    corpora, records, unreadable = read_examples(examples, settings, jobs, progress)
+    if not records:
+        cause = f"{unreadable[0].source}: {unreadable[0].cause}" if unreadable else "no messages found"
+        raise SpamboostError(f"{cause}: name a labelled table, or mail with --spam and --ham")
+    updates = []
+    for path, given in _by_model(records, model).items():
+        corpus = corpora[usual_kind(given)]
+        updates.append(_train_one(path, given, corpus, replace, jobs, needs_both_classes))
+    return updates, unreadable
+
+
+def _stored_settings(path: str, replace: bool) -> Settings:
+    try:
+        return Settings() if replace else Store.open(path).summary().settings
+    except SpamboostError:
+        return Settings()  # reported later, if any message is for this model
+
+
+def _by_model(records: Iterable[Record], model: str | None) -> dict[str, list[Record]]:
+    paths = {kind: model or own_model(kind) for kind in KINDS}
+    groups: dict[str, list[Record]] = {}
+    for record in records:
+        groups.setdefault(paths[kind_of(record.fields)], []).append(record)
+    return groups
+
+
+def _open_if_present(path: str) -> Store | None:
+    """An empty file, as mktemp or touch leaves, is a place for a new model."""
+    is_empty = os.path.isfile(path) and not os.path.getsize(path)
+    return Store.open(path) if exists(path) and not is_empty else None
+
+
+def _train_one(
+    path: str, given: Sequence[Record], corpus: Corpus, replace: bool, jobs: int | None, needs_both: bool
+) -> Update:
+    before = None if replace else _open_if_present(path)
+    held = {record.id: record for record in held_records(before)} if before else {}
+    changed = 0
+    for identity, record in distinct(given).items():
+        if identity not in held or held[identity].is_spam != record.is_spam:
+            changed += 1
+            held.pop(identity, None)
+        held[identity] = record
+    records = list(held.values())[-CAPACITY[usual_kind(held.values())] :]
+    if needs_both and len({record.is_spam for record in records}) < 2:
+        only, other = ("spam", "ham") if records[0].is_spam else ("ham", "spam")
+        raise SpamboostError(f"the corpus has one class only ({only}): add rows labelled {other}")
+    # The fit takes no lock, so that learners are not kept waiting for it.
+    fitted = fit_records(records, corpus.settings, jobs, corpus)
+    with drafting(path) as draft:
+        now = None if replace else _open_if_present(path)
+        with Store.editing(draft.path, path) as store:
+            store.add_records(records)
+            fitted.write(store)
+            if now and (meanwhile := corrections.effective(store, _changes_between(before, now))):
+                corrections.apply(store, meanwhile, jobs)
+            summary = store.summary()
+        backup = draft.keep_backup() if replace and os.path.exists(path) else None
+        draft.commit()
+    retired = len(held) - len(records)
+    return Update(path, len(given), changed, summary.ham, summary.spam, retired, backup)
+
+
+def _changes_between(before: Store | None, now: Store) -> corrections.Changes:
+    old, new = before.labels() if before else {}, now.labels()
+    changed = sorted({identity for identity, _ in old.items() ^ new.items()})
+    records = {identity: now.record(identity) for identity in changed}
+    return {identity: record and Record(*record[:3]) for identity, record in records.items()}
+
+
+def learn(
+    examples: Iterable[Example], model: str | None, forget: bool = False, jobs: int | None = None
+) -> tuple[list[Update], list[Unreadable]]:
+    records, _, unreadable = as_records(examples)
+    updates = []
+    for path, given in _by_model(records, model).items():
+        changes = {record.id: None if forget else record for record in given}
+        store, changed = _open_if_present(path), 0
+        if corrections.effective(store, changes):
+            changed = _correct(path, changes, jobs)
+            store = Store.open(path)
+        elif store is None and model:
+            Store.open(path)  # raises the error that names the missing model
+        counts = (store.summary().ham, store.summary().spam) if store else (0, 0)
+        updates.append(Update(path, len(given), changed, *counts))
+    return updates, unreadable
+
+
+def _correct(path: str, changes: corrections.Changes, jobs: int | None) -> int:
+    with drafting(path) as draft:
+        current = _open_if_present(path)
+        changes = corrections.effective(current, changes)
+        if changes:
+            if current:
+                shutil.copyfile(path, draft.path)
+            with Store.editing(draft.path, path) as store:
+                if not current:
+                    corrections.start_empty(store)
+                corrections.apply(store, changes, jobs)
+            draft.commit()
+    return len(changes)

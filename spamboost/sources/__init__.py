@@ -1,0 +1,1 @@
+"""Where messages come from: tables, files, mbox, Maildir."""

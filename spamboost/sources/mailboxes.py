@@ -1,0 +1,139 @@
+"""Messages from files, mbox files, Maildirs and folders."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+from spamboost.message.raw import ENVELOPE, MAX_BYTES
+
+_BLOCK = 1 << 20
+_MOST_READ = 3 * MAX_BYTES
+_LONGEST_ENVELOPE = 500
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"SQLite format 3\0")
+_BOOKKEEPING = (".", "dovecot", "cyrus.", "courierimap", "maildirfolder", "subscriptions", "Thumbs.db")
+
+
+class Mail(NamedTuple):
+    source: str
+    raw: bytes
+
+
+class Unreadable(NamedTuple):
+    source: str
+    cause: str
+
+
+class SmallFile(NamedTuple):
+    """A file left for a worker to read: its name is cheaper to send than its content."""
+
+    source: str
+    size: int
+    may_be_mbox: bool
+
+
+Entry = Mail | Unreadable | SmallFile
+
+
+def size_of(entry: Entry) -> int:
+    return len(entry.raw) if isinstance(entry, Mail) else getattr(entry, "size", 0)
+
+
+def entries(path: str) -> Iterator[Entry]:
+    """What is at `path`, in a stable order. Pass each entry to `read`."""
+    if os.path.isdir(path):
+        return _folder(path, frozenset())
+    return _file(path, may_be_mbox=True, in_folder=False)
+
+
+def read(some: Iterable[Entry]) -> Iterator[Mail | Unreadable]:
+    for entry in some:
+        if isinstance(entry, SmallFile):
+            yield from _messages(entry.source, entry.may_be_mbox, entry.size + 1)
+        else:
+            yield entry
+
+
+def _folder(path: str, parents: frozenset[str], in_maildir: bool = False) -> Iterator[Entry]:
+    try:
+        with os.scandir(path) as listing:
+            children = sorted((child.name, child.path, child.is_dir()) for child in listing)
+    except OSError as error:
+        yield Unreadable(path, error.strerror or "unreadable")
+        return
+    folders = {name for name, _, is_folder in children if is_folder}
+    is_maildir = "cur" in folders or {"new", "tmp"} <= folders
+    if is_maildir:
+        # Not its subfolders: .Junk is inside the inbox.
+        children = [child for child in children if child[0] in ("cur", "new")]
+    parents |= {os.path.realpath(path)}
+    for name, child, is_folder in children:
+        if name.startswith(_BOOKKEEPING) and not name.endswith((".eml", ".mbox", ".txt")):
+            continue
+        if name.startswith(".") or name.endswith(".msf"):
+            continue
+        if not is_folder:
+            yield from _file(child, may_be_mbox=not in_maildir, in_folder=True)
+        elif os.path.realpath(child) not in parents:
+            yield from _folder(child, parents, is_maildir)
+
+
+def _file(path: str, may_be_mbox: bool, in_folder: bool) -> Iterator[Entry]:
+    may_be_mbox = may_be_mbox and not path.endswith(".eml")
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        yield Unreadable(path, error.strerror or "unreadable")
+        return
+    is_regular = stat.S_ISREG(status.st_mode)
+    if is_regular and status.st_size < _BLOCK:
+        yield SmallFile(path, status.st_size, may_be_mbox)
+    elif is_regular or not in_folder:
+        yield from _messages(path, may_be_mbox, _BLOCK)
+    else:
+        yield Unreadable(path, "not a regular file")
+
+
+def _messages(path: str, may_be_mbox: bool, first_read: int) -> Iterator[Mail | Unreadable]:
+    try:
+        with open(path, "rb", buffering=4096) as file:
+            head = file.read(first_read)
+            if head.startswith(_ARCHIVES):
+                yield Unreadable(path, "an archive or database, not a message: unpack or export it")
+            elif may_be_mbox and head[:_LONGEST_ENVELOPE].lstrip(b"\xef\xbb\xbf\r\n").startswith(b"From "):
+                yield from _numbered(path, _split_mbox(head, file))
+            else:
+                yield Mail(path, head + file.read(_MOST_READ) if len(head) == first_read else head)
+    except OSError as error:
+        yield Unreadable(path, error.strerror or "unreadable")
+
+
+def _split_mbox(buffer: bytes, file: BinaryIO) -> Iterator[bytes]:
+    separator = re.compile(rb"\n(?=%s)" % ENVELOPE)
+    message = bytearray()
+    buffer = buffer.lstrip(b"\xef\xbb\xbf\r\n")
+    while buffer:
+        block = file.read(_BLOCK)
+        # A separator near the end may be cut in two, so that part waits for the next block.
+        settled = max(len(buffer) - _LONGEST_ENVELOPE, 0) if block else len(buffer)
+        start = 0
+        for found in separator.finditer(buffer):
+            if found.start() >= settled:
+                break
+            yield bytes(message) + buffer[start : found.end()]
+            message.clear()
+            start = found.end()
+        if len(message) < _MOST_READ:
+            message += buffer[start:settled]
+        buffer = buffer[settled:] + block
+    yield bytes(message)
+
+
+def _numbered(path: str, messages: Iterator[bytes]) -> Iterator[Mail]:
+    """Name each message `path:number`, or just `path` if it is alone."""
+    held, number = next(messages), 1
+    for message in messages:
+        yield Mail(f"{path}:{number}", held)
+        held, number = message, number + 1
+    yield Mail(f"{path}:{number}" if number > 1 else path, held)
