@@ -13,7 +13,7 @@ from spamboost.learning.methods import fit
 from spamboost.learning.settings import Settings
 from spamboost.model import corrections
 from spamboost.model.corpus import Corpus, Progress
-from spamboost.model.fitting import distinct, fit_records, usual_kind
+from spamboost.model.fitting import SMOOTHING, distinct, fit_records, usual_kind
 from spamboost.model.records import unpack
 from spamboost.model.scorer import Model
 from spamboost.model.store import Record, Store
@@ -26,7 +26,7 @@ class Splitter:
     """Fits on each split's training messages alone, and scores its test messages."""
 
     def __init__(self, records: Sequence[Record], splits: Sequence[Split], jobs: int | None) -> None:
-        self._records, self._jobs = records, jobs
+        self._records, self._kind, self._jobs = records, usual_kind(records), jobs
         self._is_spam = np.array([record.is_spam for record in records], bool)
         self._splits = [Split(self._each_once(split.train), split.test) for split in splits]
         self._views: dict[tuple[str, bool], list[Matrix]] = {}
@@ -52,7 +52,8 @@ class Splitter:
 
         def trial(split: Split) -> Trial:
             # A token that only test messages have is an unused column: it counts for nothing.
-            rule = fit([x[split.train] for x in views], self._is_spam[split.train], settings).rule
+            training = [x[split.train] for x in views]
+            rule = fit(training, self._is_spam[split.train], settings, SMOOTHING[self._kind]).rule
             weights = np.split(rule.weights, [views[0].shape[1]])
             content, headers = (per_message(x[split.test], w) for x, w in zip(views, weights, strict=True))
             return content + headers + rule.bias, self._is_spam[split.test]
@@ -69,7 +70,7 @@ class Splitter:
     def _tokenised(self, settings: Settings) -> list[Matrix]:
         key = settings.stem, settings.scaled
         if key not in self._views:
-            corpus = Corpus(usual_kind(self._records), settings)
+            corpus = Corpus(self._kind, settings)
             corpus.add_records(self._records, self._jobs)
             self._views[key] = corpus.finish(range(len(self._records)))[1]
         return self._views[key]

@@ -2,25 +2,25 @@
 
 from math import log
 
-SMOOTHING = 0.2
-
 
 class Likelihood(dict[int, float]):
     """log P(w|class) by the token's count in that class. Most tokens share a few counts."""
 
-    def __init__(self, total: float) -> None:
-        self._total = total
+    def __init__(self, total: float, smoothing: float) -> None:
+        self._total, self._smoothing = total, smoothing
 
     def __missing__(self, count: int) -> float:
         # A probability of 1 would leave DS nothing to multiply.
-        self[count] = min(log((count + SMOOTHING) / self._total), -1e-3)
+        self[count] = min(log((count + self._smoothing) / self._total), -1e-3)
         return self[count]
 
 
 class NaiveBayes:
-    def __init__(self, ham_total: float, spam_total: float) -> None:
-        self.log_ham = Likelihood(ham_total)
-        self.log_spam = Likelihood(spam_total)
+    """A total is the sum, over all tokens, of a class's counts with `smoothing` added to each."""
+
+    def __init__(self, ham_total: float, spam_total: float, smoothing: float) -> None:
+        self.log_ham = Likelihood(ham_total, smoothing)
+        self.log_spam = Likelihood(spam_total, smoothing)
 
     def weight(self, ham: int, spam: int, ds: float = 1.0) -> float:
         """What a token adds to ps - ph for each unit of its x."""
@@ -29,7 +29,3 @@ class NaiveBayes:
     def ds(self, ham: int, spam: int, weight: float) -> float:
         """The DS that gives a token this weight."""
         return (weight + self.log_ham[ham]) / self.log_spam[spam]
-
-
-def smoothed_total(occurrences: float, vocabulary_size: int) -> float:
-    return occurrences + SMOOTHING * max(vocabulary_size, 1)

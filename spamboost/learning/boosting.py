@@ -1,6 +1,6 @@
 """The one boosting loop: forward stagewise fitting of any loss with any weak learner."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,28 +38,37 @@ Learner = Callable[[Floats, Floats], Hypothesis]
 
 
 class Round(NamedTuple):
-    """The sum of all rounds so far, and this one's vote."""
+    """The sum of all rounds so far, and each training message's margin under it."""
 
     weights: Floats
     offset: float
     margins: Floats
-    vote: float
 
 
-def boost(
-    loss: Loss, learner: Learner, y: Floats, importance: Floats, start: Round, rounds: int
-) -> Iterator[Round]:
-    """Yield each round. `y` is +1 for spam and -1 for ham."""
-    weights, offset, margins, _ = start
+class Rule(NamedTuple):
+    """What a method arrives at: a message's score is `bias` plus its x times `weights`."""
+
+    weights: Floats
+    bias: float
+    scales: tuple[float, float]
+    """The factor on the naive Bayes weights of content tokens and of header tokens."""
+
+
+def boost(loss: Loss, learner: Learner, y: Floats, importance: Floats, start: Round, rounds: int) -> Round:
+    """`y` is +1 for spam and -1 for ham. It stops early if the learner has nothing to add."""
+    weights, offset, margins = start
     for _ in range(rounds):
-        rule = learner(y * importance * loss(y * margins)[0], weights - start.weights)
+        pull = y * importance * loss(y * margins)[0]
+        if not pull.any():
+            break
+        rule = learner(pull, weights - start.weights)
         vote = line_search(loss, rule, y, importance, margins)
         if abs(vote) < 1e-9:
-            return
+            break
         weights = weights + vote * rule.weights
         offset += vote * rule.offset
         margins = margins + vote * rule.outputs
-        yield Round(weights, offset, margins, vote)
+    return Round(weights, offset, margins)
 
 
 def line_search(loss: Loss, rule: Hypothesis, y: Floats, importance: Floats, margins: Floats) -> float:

@@ -14,7 +14,6 @@ from spamboost.learning.arrays import (
     sigmoid,
     with_values,
 )
-from spamboost.learning.bayes import SMOOTHING
 from spamboost.learning.boosting import Round
 
 _BLOCK = 1 << 17  # entries at a time: the temporaries stay in cache
@@ -29,7 +28,7 @@ class Start(NamedTuple):
     """Each message's weight in the loss."""
 
 
-def round_zero(x: Matrix, is_spam: Booleans) -> Start:
+def round_zero(x: Matrix, is_spam: Booleans, smoothing: float) -> Start:
     """Every column of `x` must be in use."""
     novelty = _novelty(x)
     present = presence(x)
@@ -37,20 +36,18 @@ def round_zero(x: Matrix, is_spam: Booleans) -> Start:
     del present
     # Smoothing in proportion to each class's size, or rare tokens would lean to the smaller class.
     ham_size, spam_size = ham.sum() + 1, spam.sum() + 1
-    ham_smoothing = 2 * SMOOTHING * ham_size / (ham_size + spam_size)
-    spam_smoothing = 2 * SMOOTHING - ham_smoothing
+    ham_smoothing = 2 * smoothing * ham_size / (ham_size + spam_size)
+    spam_smoothing = 2 * smoothing - ham_smoothing
     ham, spam = ham / ham_smoothing, spam / spam_smoothing
     ratios = np.log1p(spam) - np.log1p(ham)
     own_ham, own_spam = novelty * ~is_spam / ham_smoothing, novelty * is_spam / spam_smoothing
     margins = _leave_one_out(x, ham, spam, own_ham, own_spam)
 
-    # A surplus of spam in the folders is no reason to suspect a message.
-    importance = novelty.copy()
-    importance[is_spam] *= min(1, importance[~is_spam].sum() / importance[is_spam].sum())
+    importance = _balanced(novelty, is_spam)
     usual_scale = _TYPICAL_MARGIN / (np.abs(per_message(x, ratios)).mean() + 1e-3)
     factor, offset = _calibrate(margins * usual_scale, is_spam, importance)
     scale = factor * usual_scale
-    return Start(Round(scale * ratios, offset, scale * margins + offset, 0.0), scale, importance)
+    return Start(Round(scale * ratios, offset, scale * margins + offset), scale, importance)
 
 
 def _novelty(x: Matrix) -> Floats:
@@ -59,6 +56,17 @@ def _novelty(x: Matrix) -> Floats:
     length = per_message(squares, np.ones(x.shape[1]))
     novelty = np.sqrt((per_message(squares, 1 / np.diff(x.indptr)) + 1e-6) / (length + 1e-3))
     return np.asarray(novelty / novelty.mean())
+
+
+def _balanced(novelty: Floats, is_spam: Booleans) -> Floats:
+    """Each message's weight in the loss. The classes' sizes say more of the folders than of the mail.
+
+    So a surplus of ham counts by its square root, and a surplus of spam not at all.
+    """
+    spam_share = is_spam.mean()
+    spam_mass, ham_mass = np.sqrt(min(spam_share, 0.5) / 2), np.sqrt(max(1 - spam_share, 0.5) / 2)
+    factors = spam_mass / novelty[is_spam].sum(), ham_mass / novelty[~is_spam].sum()
+    return np.asarray(len(novelty) * novelty * np.where(is_spam, *factors))
 
 
 def _leave_one_out(x: Matrix, ham: Floats, spam: Floats, own_ham: Floats, own_spam: Floats) -> Floats:

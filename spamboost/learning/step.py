@@ -8,7 +8,7 @@ from spamboost.learning.arrays import Floats, dot
 from spamboost.learning.bayes import NaiveBayes
 from spamboost.learning.boosting import Hypothesis, line_search, logistic
 
-_PENALTY = 0.1
+_PENALTY = 0.03
 
 
 def step(

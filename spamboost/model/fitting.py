@@ -12,6 +12,8 @@ from spamboost.model.corpus import Corpus
 from spamboost.model.records import kind_of
 from spamboost.model.store import Record, Store, Summary, TokenRow
 
+SMOOTHING: dict[Kind, float] = {"sms": 0.1, "mail": 0.2}
+
 
 class Fitted(NamedTuple):
     summary: Summary
@@ -53,7 +55,7 @@ def fit_records(
     in_order = sorted(records)
     names, views = corpus.finish([row_of[record.id] for record in in_order])
     is_spam = np.array([record.is_spam for record in in_order], bool)
-    result = fit(views, is_spam, settings)
+    result = fit(views, is_spam, settings, SMOOTHING[kind])
 
     used = result.ham + result.spam > 0
     columns = (result.ham[used].tolist(), result.spam[used].tolist(), result.ds[used].tolist())
@@ -66,6 +68,7 @@ def fit_records(
         int(used.sum()),
         *classes,
         *result.totals,
+        SMOOTHING[kind],
         result.rule.bias,
         *result.rule.scales,
     )

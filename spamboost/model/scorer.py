@@ -31,7 +31,7 @@ class Model:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.summary = store.summary()
-        self.bayes = NaiveBayes(self.summary.ham_total, self.summary.spam_total)
+        self.bayes = NaiveBayes(self.summary.ham_total, self.summary.spam_total, self.summary.smoothing)
         self.reading = self.summary.kind, self.summary.stem, self.summary.settings.scaled
         self._loaded: dict[str, float] | None = None
         self._labels: dict[bytes, bool] | None = None

@@ -11,6 +11,7 @@ _MAX_LENGTH = 3000
 _PREFIX = 4
 _ZERO_DIGITS = bytes(48 if 48 <= b <= 57 else 32 if b < 32 or b == 127 else b for b in range(256))
 _WORD_OR_SIGN = re.compile(rf"[^\s{re.escape(PUNCTUATION)}]+|\S")
+_SIGNS = frozenset(PUNCTUATION)
 _REPEATED_LETTER = re.compile(r"(?<=a)a+|(?<=A)A+")
 
 
@@ -47,10 +48,25 @@ def sms_tokens(message: Message, stem: str) -> Tokens:
     if words:
         tokens.add(f"first:{words[0]}")
         tokens.add(f"last:{words[-1]}")
-        tokens.add(f"length:{min(len(original) // 20, 10) * 20}+")
-        tokens.add(f"digits:{_power_of_two_below(text.count('0'))}+")
-        tokens.add(f"capitals:{_power_of_two_below(capitals)}+")
+        signs = len(_SIGNS.intersection(text))
+        tokens.update(_measures(len(original), len(shapes), text.count("0"), capitals, signs))
     return Tokens([(tokens, spread(tokens))], [])
+
+
+def _measures(length: int, words: int, digits: int, capitals: int, signs: int) -> tuple[str, ...]:
+    """Counts in buckets, alone and beside the length: five digits mean more in a short text."""
+    digits, capitals = _power_of_two_below(digits), _power_of_two_below(capitals)
+    rough_length = min(length // 40, 5) * 40
+    return (
+        f"length:{min(length // 20, 10) * 20}+",
+        f"words:{min(words // 5, 8) * 5}+",
+        f"word-length:{length // words}",
+        f"signs:{signs}",
+        f"digits:{digits}+",
+        f"digits:{digits}+ in {rough_length}+",
+        f"capitals:{capitals}+",
+        f"capitals:{capitals}+ in {rough_length}+",
+    )
 
 
 def _power_of_two_below(count: int) -> int:
