@@ -2,29 +2,33 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import webencodings
 
-_WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 # Labels that say nothing in practice, or that would make ASCII words unreadable when wrong.
 _IDLE_LABELS = {"windows-1252", "utf-16le", "utf-16be", "replacement", "x-user-defined"}
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
-    return _WINDOWS_1252[error.object[error.start]], error.start + 1
+    byte = error.object[error.start : error.start + 1]
+    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
 
 
 _ERRORS = "spamboost.windows-1252"
 codecs.register_error(_ERRORS, _as_windows_1252)
 
 
+@lru_cache(maxsize=64)
+def _encoding(label: str) -> webencodings.Encoding:
+    encoding = webencodings.lookup(label)
+    return webencodings.UTF8 if encoding is None or encoding.name in _IDLE_LABELS else encoding
+
+
 def decode(data: bytes, label: str = "") -> str:
     """Decode by byte-order mark, else by `label`, else as UTF-8. Stray bytes are Windows-1252."""
-    encoding = webencodings.lookup(label)
-    if encoding is None or encoding.name in _IDLE_LABELS:
-        encoding = webencodings.UTF8
-    text: str = webencodings.decode(data, encoding, _ERRORS)[0]
+    text: str = webencodings.decode(data, _encoding(label), _ERRORS)[0]
     return text
 
 

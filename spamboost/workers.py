@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH_BYTES = 3_000_000
+_BATCH_BYTES = 2_000_000
 # Counted for each item, so that a batch of short texts takes about as long as one of mail.
 _ITEM_BYTES = 1500
 

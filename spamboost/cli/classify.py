@@ -8,7 +8,7 @@ from math import fsum
 from spamboost.api import load
 from spamboost.cli.standard_input import input_entries
 from spamboost.errors import SpamboostError, printable, warn
-from spamboost.sources.mailboxes import Entry, Unreadable, read, size_of
+from spamboost.sources.mailboxes import Entry, Mail, Unreadable, read, size_of
 from spamboost.verdict.cutoffs import HAM_CUTOFF, SPAM_CUTOFF, Verdict
 from spamboost.workers import batches, ordered_map
 
@@ -31,15 +31,11 @@ def classify(
     show = _as_json if as_json else _as_text
 
     def work(batch: Iterable[Entry]) -> tuple[str, set[str], list[Unreadable]]:
-        output, answers, failures = [], set[str](), []
-        for mail in read(batch):
-            if isinstance(mail, Unreadable):
-                failures.append(mail)
-                continue
-            verdict = judge.classify(mail.raw, explain)
-            answers.add(verdict.verdict)
-            output.append(show(mail.source, verdict))
-        return "".join(output), answers, failures
+        found = list(read(batch))
+        mails = [mail for mail in found if isinstance(mail, Mail)]
+        verdicts = judge.classify_batch([mail.raw for mail in mails], explain)
+        text = "".join(map(show, [mail.source for mail in mails], verdicts))
+        return text, {v.verdict for v in verdicts}, [mail for mail in found if isinstance(mail, Unreadable)]
 
     all_answers: set[str] = set()
     failed = False

@@ -24,7 +24,7 @@ class ChunkBuilder:
     def __init__(self) -> None:
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self._columns: list[int] = []
-        self._sizes, self._x, self._row_ends = array("i"), array("f"), array("i")
+        self._sizes, self._x, self._row_ends = array("I"), array("f"), array("I")
 
     def add_row(self, groups: Iterable[tuple[set[str], float]]) -> None:
         for tokens, x in groups:
@@ -34,7 +34,7 @@ class ChunkBuilder:
         self._row_ends.append(len(self._columns))
 
     def finish(self) -> Chunk:
-        columns = array("i", self._columns)
+        columns = array("I", self._columns)
         return Chunk("\n".join(self._numbers), columns, self._sizes, self._x, self._row_ends)
 
 
@@ -47,7 +47,7 @@ class Vocabulary:
 
     def add(self, part: Chunk) -> None:
         tokens = part.tokens.split("\n") if part.tokens else []
-        numbers = array("i", list(map(self._numbers.__getitem__, tokens)))
+        numbers = array("I", list(map(self._numbers.__getitem__, tokens)))
         self._chunks.append((numbers, part._replace(tokens="")))
 
     def finish(self, rows: Sequence[int]) -> "tuple[list[str], Matrix]":

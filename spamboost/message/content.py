@@ -11,6 +11,8 @@ MAX_HIDDEN = 200
 MAX_LINKS = 50
 MAX_LINK_LENGTH = 80
 
+_BLANKS = bytes(range(33))
+_MOST_WORDS = MAX_TEXT // 4
 _PGP_BLOCK = re.compile(r"-----BEGIN PGP (?!SIGNED).*?(?:-----END PGP [A-Z ]*-----|\Z)", re.DOTALL)
 _NAME_PART = re.compile(r"[^\W\d_]{2,20}")
 _MEDIA_TYPE = re.compile(r"[\w.+/-]{1,80}")
@@ -40,7 +42,7 @@ class Content:
         if "-----BEGIN PGP " in text:
             text = _PGP_BLOCK.sub(" ", text)
             self.traits.add("block:pgp")
-        if len(text) > MAX_TEXT:
+        if len(text) > MAX_TEXT and _opens_with_blanks(text):
             text = _squeezed(text)
         self._text += text[:MAX_TEXT] + "\n"
 
@@ -49,24 +51,23 @@ class Content:
 
         page = Page(html[: self._html_left], enough_text=MAX_TEXT)
         self._html_left = max(0, self._html_left - len(html))
-        self.add_text(_squeezed("".join(page.visible)))
+        self.add_text(_squeezed("".join(page.visible))[:MAX_TEXT])
         self._hidden += _squeezed(" ".join(page.hidden))[:MAX_HIDDEN]
         self._links += [link.strip()[:MAX_LINK_LENGTH] for link in page.links]
         self.traits |= page.traits
 
     def message(self, kind: Kind, subject: str = "", headers: str = "") -> Message:
-        return Message(
-            kind,
-            self._text[:MAX_TOTAL_TEXT].strip(),
-            subject,
-            headers,
-            self._hidden[:MAX_HIDDEN],
-            "\n".join(list(dict.fromkeys(self._links))[:MAX_LINKS]),
-            " ".join(sorted(self.traits)),
-        )
+        links = "\n".join(list(dict.fromkeys(self._links))[:MAX_LINKS]) if self._links else ""
+        text, traits = self._text[:MAX_TOTAL_TEXT].strip(), " ".join(sorted(self.traits))
+        return Message(kind, text, subject, headers, self._hidden[:MAX_HIDDEN], links, traits)
+
+
+def _opens_with_blanks(text: str) -> bool:
+    opening = text[:MAX_TEXT]
+    return not opening.isascii() or len(opening.encode().translate(None, _BLANKS)) < 0.7 * MAX_TEXT
 
 
 def _squeezed(text: str) -> str:
     """The text's beginning, with no run of blanks to push its words past the limit."""
-    text = " ".join(text.split(None, MAX_TEXT // 3)[: MAX_TEXT // 3])
+    text = " ".join(text.split(None, _MOST_WORDS)[:_MOST_WORDS])
     return text if text.isascii() else _FILLER.sub(" ", text)

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
 from lxml import etree
 
-_FEED_SIZE = 8192
+_FEED_SIZE = 4096
 _INLINE = frozenset(
     "a abbr b big cite code del em font i ins mark s small span strike strong sub sup tt u wbr".split()
 )
@@ -18,27 +17,24 @@ _BREAKS = frozenset(
 )
 _NEVER_SHOWN = frozenset(("script", "style", "template"))
 _DECLARATION = re.compile(
-    r"(?:^|;)\s*(display|visibility|opacity|font-size|color|background[\w-]*)\s*:\s*([^;!]*)"
+    r";\s*+(display|visibility|opacity|font-size|color|background[\w-]*)\s*:\s*([^;!]*)"
 )
 _ZERO = re.compile(r"(?:0*\.?0+[a-z%]*|1p[xt])$")
 _WHITE = ("white", "#fff", "#ffffff", "ffffff", "rgb(255,255,255)")
+_STYLING = frozenset(("style", "color", "bgcolor", "background", "hidden"))
+_KNOWN_TAGS = _INLINE | _BREAKS | _NEVER_SHOWN | {"meta", "link", "iframe", "base"}
+
+_SHOWN, _HIDDEN, _SAME_COLOUR, _CODE = range(4)
+_Look = tuple[int, bool, bool, str, str]
+"""What an element hands down: its text's fate, and why: removed, tiny, colour, background."""
+_PLAIN: _Look = (_SHOWN, False, False, "black", "white")
 
 
-class _Look(NamedTuple):
-    """What an element hands down to its children."""
-
-    code: bool = False
-    removed: bool = False
-    tiny: bool = False
-    colour: str = "black"
-    background: str = "white"
-
-
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def _styled(look: _Look, style: str) -> _Look:
-    code, removed, tiny, colour, background = look
-    for name, value in _DECLARATION.findall(style.lower()):
-        value = value.replace(" ", "").strip()
+    _, removed, tiny, colour, background = look
+    for name, value in _DECLARATION.findall(";" + style.lower()):
+        value = "".join(value.split())
         if name == "font-size":
             tiny = bool(_ZERO.match(value))  # a child may set a size of its own
         elif name == "color":
@@ -47,21 +43,35 @@ def _styled(look: _Look, style: str) -> _Look:
             background = "white" if value in _WHITE else value
         elif value in ("none", "hidden") or _ZERO.match(value):
             removed = True
-    return _Look(code, removed, tiny, colour, background)
+    fate = _HIDDEN if removed or tiny else _SAME_COLOUR if colour == background else _SHOWN
+    return fate, removed, tiny, colour, background
+
+
+def _as_style(attributes: Mapping[str, str]) -> str:
+    if "hidden" in attributes:
+        return "display:none"
+    style = attributes.get("style", "")[:1000]
+    if "color" in attributes:
+        style = f"color:{attributes['color'][:30]};{style}"
+    if background := attributes.get("background") or attributes.get("bgcolor"):
+        style = f"background:{background[:30]};{style}"
+    return style
 
 
 class Page:
     """The visible text, hidden text, links and traits of one HTML part."""
 
+    __slots__ = ("_length", "_looks", "_tags", "_word_broken", "hidden", "links", "traits", "visible")
+
     def __init__(self, html: str, enough_text: int) -> None:
-        self.visible: list[str] = []
+        self.visible = [" "]
         self.hidden: list[str] = []
         self.links: list[str] = []
         self.traits: set[str] = set()
         self._tags: set[str] = set()
-        self._looks = [_Look()]
+        self._looks = [_PLAIN]
         self._length = 0
-        self._markup_since_text = False
+        self._word_broken = False
         parser = etree.HTMLParser(target=self, no_network=True)  # type: ignore[arg-type]
         for start in range(0, len(html) or 1, _FEED_SIZE):
             parser.feed(html[start : start + _FEED_SIZE])
@@ -75,21 +85,14 @@ class Page:
         if tag in _BREAKS:
             self.visible.append(" ")
         elif tag in _NEVER_SHOWN:
-            look = _Look(code=True)
-        self._markup_since_text = True
+            look = (_CODE, True, *look[2:])
+        else:
+            self._word_broken = True
         if attributes:
-            link = attributes.get("href") or attributes.get("src")
-            if link:
+            if link := attributes.get("href") or attributes.get("src"):
                 self.links.append(link)
-            style = attributes.get("style", "")[:1000]
-            if "color" in attributes:
-                style = f"color:{attributes['color'][:30]};{style}"
-            if background := attributes.get("background") or attributes.get("bgcolor"):
-                style = f"background:{background[:30]};{style}"
-            if "hidden" in attributes:
-                style = "display:none"
-            if style:
-                look = _styled(look, style)
+            if not _STYLING.isdisjoint(attributes):
+                look = _styled(look, _as_style(attributes))
         self._looks.append(look)
 
     def end(self, tag: str) -> None:
@@ -99,28 +102,22 @@ class Page:
             self._looks.pop()
 
     def comment(self, _text: str) -> None:
-        self._markup_since_text = True
+        self._word_broken = True
 
     def data(self, text: str) -> None:
-        code, removed, tiny, colour, background = self._looks[-1]
-        if code:
-            return
-        if text.isspace():
-            self.visible.append(" ")
+        fate = self._looks[-1][0]
         # A style sheet may set any background, so colours prove nothing once there is one.
-        elif removed or tiny or (colour == background and "style" not in self._tags):
-            self.hidden.append(text)
-        else:
-            if self._markup_since_text and self._splits_a_word(text):
-                self.traits.add("trick:split-word")
+        if fate == _SHOWN or (fate == _SAME_COLOUR and "style" in self._tags):
+            if self._word_broken:
+                self._word_broken = False
+                if (joint := self.visible[-1][-1:] + text[:1]).isalpha() and joint.isascii():
+                    self.traits.add("trick:split-word")
             self.visible.append(text)
             self._length += len(text.strip())
-            self._markup_since_text = False
+        elif text.isspace():
+            self.visible.append(" ")
+        elif fate != _CODE:
+            self.hidden.append(text)
 
     def close(self) -> None:
-        known = self._tags & (_INLINE | _BREAKS | _NEVER_SHOWN | {"meta", "link", "iframe", "base"})
-        self.traits.update(f"html:{tag}" for tag in known)
-
-    def _splits_a_word(self, text: str) -> bool:
-        joint = self.visible[-1][-1:] + text[:1] if self.visible else ""
-        return joint.isascii() and joint.isalpha()
+        self.traits.update([f"html:{tag}" for tag in self._tags & _KNOWN_TAGS])

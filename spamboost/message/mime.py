@@ -8,7 +8,6 @@ from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_emai
 
 from spamboost.message.content import MAX_PART_BYTES, MAX_TEXT, Content
 from spamboost.message.fields import Message
-from spamboost.message.header import header_end
 from spamboost.message.raw import FIELD_START
 from spamboost.text import decode
 
@@ -31,32 +30,34 @@ _ENCODING_FIELD = re.compile(rb"\ncontent-transfer-encoding", re.IGNORECASE)
 _BASE64_LINES = re.compile(rb"(?:[A-Za-z0-9+/]*+=*+[ \t]*+(?:\n|\Z))*+")
 _MIME_SYNTAX = re.compile(rb"\n(?:--|content-).*|\n(?=\n)", re.IGNORECASE)
 _LINES_READ = re.compile(rb"(?:.*+\n){%d}+" % MAX_LINES)
+_TEXT_TYPES = ("text/plain", "text/html", "text/enriched", "text")
+_ABSENT = [""]
+
+Fields = dict[str, list[str]]
 
 
 def parse(raw: bytes) -> Message:
     """Read a message that is in canonical form."""
     if not _FIELD.match(raw):
         return _bare_text(raw)
-    end = header_end(raw)
+    end = raw.find(b"\n\n") + 1 or len(raw)
     if not _MAIL_FIELD.search(raw, 0, end):
         return _bare_text(raw)
     header, body = raw[: min(end, MAX_HEADER_BYTES)], raw[end:]
-    if len(body) > MAX_LINES and (lines := _LINES_READ.match(body)):
-        body = lines[0]
+    if len(body) > MAX_LINES and (first_lines := _LINES_READ.match(body)):
+        body = first_lines[0]
     header = header.removesuffix(b"\n") + b"\n"
     try:
-        root, content = _read_parts(header + body)
+        fields, content = _read_parts(header + body)
     except ParseError:
-        root, content = _read_damaged(header, body)
-    subject = ""
-    fields = []
-    for name, values in root.headers.items():
-        name = name.strip().lower()[:50]
-        if name == "subject":
-            subject = " ".join(values)[:MAX_TEXT]
-        else:
-            fields += [f"{name}:{value[:MAX_HEADER_LENGTH]}".replace("\n", " ") for value in values]
-    return content.message("mail", subject, "\n".join(fields[:MAX_HEADERS]))
+        fields, content = _read_damaged(header, body)
+    subject = " ".join(fields.pop("subject", ()))[:MAX_TEXT]
+    lines = [f"{name}:{value[:MAX_HEADER_LENGTH]}" for name, values in fields.items() for value in values]
+    del lines[MAX_HEADERS:]
+    headers = "\n".join(lines)
+    if headers.count("\n") >= len(lines) > 0:  # an encoded word can hold a line break
+        headers = "\n".join([line.replace("\n", " ") for line in lines])
+    return content.message("mail", subject, headers)
 
 
 def _bare_text(raw: bytes) -> Message:
@@ -68,30 +69,35 @@ def _bare_text(raw: bytes) -> Message:
     return content.message("mail")
 
 
-def _read_parts(raw: bytes, forgiving: bool = False) -> tuple[PyLazyMimePart, Content]:
+def _read_parts(raw: bytes, forgiving: bool = False) -> tuple[Fields, Content]:
     root = parse_email_tree(raw, mode="lazy")
-    content = Content()
-    for part in islice(walk(root), MAX_PARTS):
-        media = part.content_type
+    top, content = _fields(root), Content()
+    for part in islice(walk(root), MAX_PARTS) if root.children else [root]:
+        media, fields = part.content_type, top if part is root else _fields(part)
         content.add_type(media, part.filename)
-        if part is not root and "Subject" in part.headers:
-            content.add_text(part.headers["Subject"][0] + "\n")
-        if media.startswith("multipart/") and not part.children:
-            raise ParseError("no part has the declared boundary")
-        if media in ("text/plain", "text/html", "text/enriched", "text") and not content.is_full:
-            encoding = _field(part, "content-transfer-encoding").lower()
-            if forgiving:
-                data = _transfer_decoded(part.content or b"", _field(part, "x-encoded-as").lower())
-            elif encoding == "quoted-printable" and not raw.isascii():
+        if part is not root and "subject" in fields:
+            content.add_text(fields["subject"][0][:MAX_TEXT])
+        if media in _TEXT_TYPES and not content.is_full:
+            encoding = fields.get("content-transfer-encoding", _ABSENT)[0].lower()
+            if "quoted" in encoding and not raw.isascii():
                 raise DecodeError("the parser would drop 8-bit bytes")
-            else:
-                data = part.content or b""
-            text = decode(data[:MAX_PART_BYTES], _charset(part))
+            data = part.content or b""
+            if forgiving:
+                data = _transfer_decoded(data, fields.get("x-encoded-as", _ABSENT)[0].strip().lower())
+            charset = _CHARSET.search(fields.get("content-type", _ABSENT)[0])
+            text = decode(data[:MAX_PART_BYTES], charset[1] if charset else "")
             (content.add_html if media == "text/html" else content.add_text)(text)
-    return root, content
+        elif media.startswith("multipart/") and not part.children:
+            raise ParseError("no part has the declared boundary")
+    return top, content
 
 
-def _read_damaged(header: bytes, body: bytes) -> tuple[PyLazyMimePart, Content]:
+def _fields(part: PyLazyMimePart) -> Fields:
+    headers = part.headers
+    return dict(zip(map(str.lower, headers), headers.values(), strict=True))
+
+
+def _read_damaged(header: bytes, body: bytes) -> tuple[Fields, Content]:
     """Read what the parser refused: first decoding the parts for it, then ignoring their structure."""
     try:
         return _read_parts(_ENCODING_FIELD.sub(b"\nX-Encoded-As", b"\n" + header + body)[1:], True)
@@ -104,7 +110,7 @@ def _read_damaged(header: bytes, body: bytes) -> tuple[PyLazyMimePart, Content]:
     charset = _CHARSET.search(decode(header + body[:MAX_TEXT]))
     text = decode(_MIME_SYNTAX.sub(b"", body[:MAX_PART_BYTES]), charset[1] if charset else "")
     (content.add_html if "</" in text else content.add_text)(text)
-    return root, content
+    return _fields(root), content
 
 
 def _transfer_decoded(data: bytes, encoding: str) -> bytes:
@@ -116,15 +122,3 @@ def _transfer_decoded(data: bytes, encoding: str) -> bytes:
         digits = lines[0].translate(None, b"= \t\n")
         return a2b_base64(digits + b"A" * (len(digits) % 4 == 1) + b"==") + data[lines.end() :]
     return data
-
-
-def _field(part: PyLazyMimePart, wanted: str) -> str:
-    for name, values in part.headers.items():
-        if name.lower() == wanted:
-            return values[0].strip()
-    return ""
-
-
-def _charset(part: PyLazyMimePart) -> str:
-    label = _CHARSET.search(_field(part, "content-type"))
-    return label[1] if label else ""

@@ -3,7 +3,7 @@
 import re
 from hashlib import sha256
 
-from spamboost.message.header import field_pattern, header_end, without_fields
+from spamboost.message.header import field_pattern, without_fields
 from spamboost.text import decode
 
 MAX_BYTES = 8_000_000
@@ -44,9 +44,9 @@ def canonical(raw: bytes) -> bytes:
     if raw.startswith(b"From ") and _is_envelope(line := raw[: raw.find(b"\n") + 1], raw):
         raw = raw[len(line) :]
     if b":" in raw:
-        end = header_end(raw)
+        end = raw.find(b"\n\n") + 1 or len(raw)
         raw = without_fields(raw[:end], _MARK_FIELDS) + raw[end : end + 2 * MAX_BYTES]
-    if b">" in raw:
+    if b">From " in raw:
         raw = _QUOTED_FROM.sub(b"\nFrom ", raw, count=10_000)
     return raw[:MAX_BYTES].strip()
 

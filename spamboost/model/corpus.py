@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamboost.learning.settings import Settings
@@ -12,7 +13,7 @@ from spamboost.message.raw import canonical, identity
 from spamboost.model.records import pack, unpack
 from spamboost.model.store import Record
 from spamboost.sources.labelled import Example
-from spamboost.sources.mailboxes import Unreadable, read, size_of
+from spamboost.sources.mailboxes import Mail, Unreadable, read, size_of
 from spamboost.tokens import tokenize
 from spamboost.workers import batches, ordered_map
 
@@ -65,10 +66,11 @@ def read_examples(
     records: list[Record] = []
     unreadable: list[Unreadable] = []
     work = partial(_from_examples, settings)
-    grouped = batches(examples, lambda example: size_of(example.entry))
-    for parts, in_order, failures in ordered_map(work, grouped, jobs):
+    for parts, in_order, failures in ordered_map(work, batches(examples, _size), jobs):
         for kind, part in parts.items():
             corpora.setdefault(kind, Corpus(kind, settings[kind])).add(part)
+        # Fitting needs it, and this process is idle while the workers read.
+        import_module("scipy.sparse")
         records += in_order
         unreadable += failures
         if progress:
@@ -77,18 +79,27 @@ def read_examples(
 
 
 def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message], list[Unreadable]]:
-    keys, messages, unreadable = [], [], []
-    for entry, is_spam, kind in examples:
-        for mail in read([entry]):
-            if isinstance(mail, Unreadable):
-                unreadable.append(mail)
-                continue
-            raw = canonical(mail.raw)
-            message = parse(raw)
-            keys.append((identity(raw), is_spam))
-            messages.append(message._replace(kind=kind) if kind and kind != message.kind else message)
-    records = [Record(*key, fields) for key, fields in zip(keys, pack(messages), strict=True)]
+    """The examples as records, their parsed messages, and what could not be read."""
+    records: list[Record] = []
+    messages: list[Message] = []
+    unreadable: list[Unreadable] = []
+    for batch in batches(examples, _size):
+        # A stage at a time is kinder to the CPU's cache.
+        found = [(mail, example) for example in batch for mail in read([example.entry])]
+        unreadable += [mail for mail, _ in found if isinstance(mail, Unreadable)]
+        raws = [canonical(mail.raw) for mail, _ in found if isinstance(mail, Mail)]
+        given = [example for mail, example in found if isinstance(mail, Mail)]
+        parsed = [
+            message._replace(kind=kind) if kind and kind != message.kind else message
+            for message, (_, _, kind) in zip(map(parse, raws), given, strict=True)
+        ]
+        records += map(Record, [*map(identity, raws)], [example.is_spam for example in given], pack(parsed))
+        messages += parsed
     return records, messages, unreadable
+
+
+def _size(example: Example) -> int:
+    return size_of(example.entry)
 
 
 def _from_examples(

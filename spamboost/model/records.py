@@ -1,6 +1,5 @@
 """Messages in the form that a model holds them: fields, not tokens, so tokenizers can change."""
 
-import json
 from collections.abc import Iterable, Iterator
 
 import zstandard
@@ -17,14 +16,14 @@ _FORM = {"sms": b"s", "mail": b"m"}
 def pack(messages: Iterable[Message]) -> Iterator[bytes]:
     compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
     for kind, *fields in messages:
-        yield _FORM[kind] + compress(json.dumps(fields).encode())
+        yield _FORM[kind] + compress("\0".join([field.replace("\0", "\1") for field in fields]).encode())
 
 
 def unpack(packed: Iterable[bytes]) -> Iterator[Message]:
     decompress = zstandard.ZstdDecompressor().decompress
     try:
         for data in packed:
-            yield Message(kind_of(data), *json.loads(decompress(data[1:])))
+            yield Message(kind_of(data), *decompress(data[1:]).decode().split("\0"))
     except (zstandard.ZstdError, TypeError, ValueError):
         remedy = "restore a backup, or start anew with `spamboost train --replace`"
         raise SpamboostError(f"a message in the model is damaged: {remedy}") from None

@@ -1,8 +1,8 @@
 """The one scorer: ps - ph, where ps = sum(x * log P(w|spam) * DS) + log P(spam)."""
 
 from collections.abc import Iterable
-from itertools import chain
-from math import fsum, isfinite
+from itertools import chain, repeat
+from math import isfinite
 from typing import NamedTuple
 
 from spamboost import tokens
@@ -12,6 +12,10 @@ from spamboost.model.store import Store, TokenRow, damaged
 
 # Loading this many tokens takes as long as looking up one message's.
 _TOKENS_PER_LOOK_UP = 500
+# Adding and subtracting this rounds a weight to a multiple of 2**-37. Sums of such weights are
+# exact, so a score does not depend on a set's order, which differs from run to run.
+_GRID = 1.5 * 2**15
+_ZEROS = repeat(0.0)
 
 
 class Clue(NamedTuple):
@@ -70,8 +74,7 @@ class Model:
                 self.load()
         score = self.summary.bias
         for group, x in groups:
-            # fsum, because a set's order differs from run to run.
-            score += x * fsum(filter(None, map(weights.get, group)))
+            score += x * sum(map(weights.get, group, _ZEROS))
         return score
 
     def clues(self, found: tokens.Tokens) -> list[Clue]:
@@ -86,6 +89,6 @@ class Model:
     def _weights(self, rows: Iterable[TokenRow]) -> dict[str, float]:
         weight = self.bayes.weight
         try:
-            return {token: weight(ham, spam, ds) for token, ham, spam, ds in rows}
+            return {token: weight(ham, spam, ds) + _GRID - _GRID for token, ham, spam, ds in rows}
         except (TypeError, ValueError, ZeroDivisionError):
             raise damaged(self.store.name, "a token is unreadable") from None

@@ -11,7 +11,9 @@ from spamboost.message.raw import ENVELOPE, MAX_BYTES
 _BLOCK = 1 << 20
 _MOST_READ = 3 * MAX_BYTES
 _LONGEST_ENVELOPE = 500
+_BEFORE_MBOX = b"\xef\xbb\xbf\r\n"
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"SQLite format 3\0")
+_NEEDS_A_LOOK = (*_ARCHIVES, b"From ", b"\xef", b"\r", b"\n")
 _BOOKKEEPING = (".", "dovecot", "cyrus.", "courierimap", "maildirfolder", "subscriptions", "Thumbs.db")
 
 
@@ -37,7 +39,7 @@ Entry = Mail | Unreadable | SmallFile
 
 
 def size_of(entry: Entry) -> int:
-    return len(entry.raw) if isinstance(entry, Mail) else getattr(entry, "size", 0)
+    return entry.size if isinstance(entry, SmallFile) else len(entry[1])
 
 
 def entries(path: str) -> Iterator[Entry]:
@@ -50,7 +52,7 @@ def entries(path: str) -> Iterator[Entry]:
 def read(some: Iterable[Entry]) -> Iterator[Mail | Unreadable]:
     for entry in some:
         if isinstance(entry, SmallFile):
-            yield from _messages(entry.source, entry.may_be_mbox, entry.size + 1)
+            yield from _messages(entry.source, entry.may_be_mbox, entry.size)
         else:
             yield entry
 
@@ -90,21 +92,30 @@ def _file(path: str, may_be_mbox: bool, in_folder: bool) -> Iterator[Entry]:
     if is_regular and status.st_size < _BLOCK:
         yield SmallFile(path, status.st_size, may_be_mbox)
     elif is_regular or not in_folder:
-        yield from _messages(path, may_be_mbox, _BLOCK)
+        yield from _messages(path, may_be_mbox)
     else:
         yield Unreadable(path, "not a regular file")
 
 
-def _messages(path: str, may_be_mbox: bool, first_read: int) -> Iterator[Mail | Unreadable]:
+def _messages(path: str, may_be_mbox: bool, size: int | None = None) -> Iterator[Mail | Unreadable]:
+    """With its `size` known, a file takes one read: a file object costs more than that."""
     try:
-        with open(path, "rb", buffering=4096) as file:
-            head = file.read(first_read)
-            if head.startswith(_ARCHIVES):
-                yield Unreadable(path, "an archive or database, not a message: unpack or export it")
-            elif may_be_mbox and head[:_LONGEST_ENVELOPE].lstrip(b"\xef\xbb\xbf\r\n").startswith(b"From "):
-                yield from _numbered(path, _split_mbox(head, file))
-            else:
-                yield Mail(path, head + file.read(_MOST_READ) if len(head) == first_read else head)
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            head = os.read(descriptor, size + 1) if size is not None else b""
+            if len(head) == size and not head.startswith(_NEEDS_A_LOOK if may_be_mbox else _ARCHIVES):
+                yield Mail(path, head)
+                return
+            with open(descriptor, "rb", closefd=False) as file:
+                head += file.read(_BLOCK)
+                if head.startswith(_ARCHIVES):
+                    yield Unreadable(path, "an archive or database, not a message: unpack or export it")
+                elif may_be_mbox and head.lstrip(_BEFORE_MBOX).startswith(b"From "):
+                    yield from _numbered(path, _split_mbox(head, file))
+                else:
+                    yield Mail(path, head + file.read(_MOST_READ))
+        finally:
+            os.close(descriptor)
     except OSError as error:
         yield Unreadable(path, error.strerror or "unreadable")
 
@@ -112,7 +123,7 @@ def _messages(path: str, may_be_mbox: bool, first_read: int) -> Iterator[Mail | 
 def _split_mbox(buffer: bytes, file: BinaryIO) -> Iterator[bytes]:
     separator = re.compile(rb"\n(?=%s)" % ENVELOPE)
     message = bytearray()
-    buffer = buffer.lstrip(b"\xef\xbb\xbf\r\n")
+    buffer = buffer.lstrip(_BEFORE_MBOX)
     while buffer:
         block = file.read(_BLOCK)
         # A separator near the end may be cut in two, so that part waits for the next block.

@@ -11,10 +11,11 @@ from spamboost.tokens.words import PUNCTUATION, Tokens, lower, spread, stemmed
 _OPENING_WORDS = 25
 _OPENING_SAY = 0.5
 _SUBJECT_SAY = 0.4
-_CONTENT_ORIGINS = ("url", "html", "type", "file", "hidden", "trick", "block", "mime")
-# Times give away a folder's age, and other filters' verdicts give away its label.
+_CONTENT_ORIGINS = ("subject", "url", "html", "type", "file", "hidden", "trick", "block", "mime")
+# Times give away a folder's age, and other filters' verdicts its label. Lists repeat their List-Id.
 _UNREAD_HEADER = re.compile(
-    r"date|time|expires|spam|junk|scan|virus|filter|phish|scl$|ucl$|forefront|barracuda|proofpoint"
+    r"list-(?:help|post|subscribe|unsubscribe|archive|owner)|errors-to|beenthere"
+    r"|date|time|expires|spam|junk|scan|virus|filter|phish|scl$|ucl$|forefront|barracuda|proofpoint"
     r"|x-(?:gm|ms-exchange-organization|microsoft|ymail|yahoofiltered|ui-|amavis|razor|pyzor|dcc)"
     r"|x-(?:vade|vr-|cmae|cnfs|pmx|ironport|sieve|getmail|folder|classif|text-classif|mlf|tm-as)"
 )
@@ -33,63 +34,86 @@ def _byte_table(kept: str, zero_digits: bool = False) -> bytes:
 
 
 _BODY_TABLE = _byte_table("$")
-_HEADER_TABLE = _byte_table(".-", zero_digits=True)
+_HEADER_TABLE = _byte_table(".-:;\n", zero_digits=True)
 _NOT_PUNCTUATION = bytes(byte for byte in range(256) if chr(byte) not in PUNCTUATION)
+_LONGEST_CACHED = 30
 
 
-def _split(text: str, table: bytes, stem: str = "") -> tuple[list[str], bytes, list[str]]:
-    """The words of a text, its plain form and the tricks that disguised it."""
-    tricks: list[str] = []
-    if not text.isascii():
-        text, tricks = plain(text)
-        text = lower(text)
+def _plain_words(word: str) -> tuple[list[str], list[str]]:
+    text, tricks = plain(word)
+    return lower(text).encode().translate(_BODY_TABLE).decode().split(), tricks
+
+
+_cached_plain_words = lru_cache(maxsize=1 << 15)(_plain_words)
+
+
+def _with_plain_words(words: list[str], tricks: set[str]) -> list[str]:
+    """Only words outside ASCII need the slow treatment, and most of those recur."""
+    result = []
+    for word in words:
+        if word.isascii():
+            result.append(word)
+        else:
+            parts, found = (_cached_plain_words if len(word) <= _LONGEST_CACHED else _plain_words)(word)
+            result += parts
+            tricks.update(found)
+    return result
+
+
+def _read(text: str, stem: str, tricks: set[str]) -> tuple[list[str], str]:
+    """A text's words and its punctuation. Disguises go into `tricks`."""
     data = text.encode()
-    return stemmed(data.translate(table).decode().split(), stem), data, tricks
-
-
-def _signs(data: bytes) -> str:
-    return data.translate(None, _NOT_PUNCTUATION).decode()
+    words = data.translate(_BODY_TABLE).decode().split()
+    if not text.isascii():
+        words = _with_plain_words(words, tricks)
+    return stemmed(words, stem), data.translate(None, _NOT_PUNCTUATION).decode()
 
 
 @lru_cache(maxsize=1024)
 def _origin(name: str) -> str:
+    name = "-".join(name[:50].split())
     if not name or _UNREAD_HEADER.search(name):
         return ""
     return f"header-{name}:" if name in _CONTENT_ORIGINS else f"{name}:"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _header_tokens(line: str) -> list[str]:
     name, _, value = line.partition(":")
     origin = _origin(name)
     if not origin:
         return []
-    if name.endswith("received"):
+    if origin.endswith("received:"):
         value = value.partition(";")[0]  # a date follows
-    return [origin, *[origin + word for word in _split(value, _HEADER_TABLE)[0]]]
+    words = value.replace(":", " ").replace(";", " ").split()
+    if not value.isascii():
+        words = _with_plain_words(words, set())
+    return [origin, *[origin + word for word in words]]
 
 
 def mail_tokens(message: Message, stem: str) -> Tokens:
-    words, text, tricks = _split(message.text, _BODY_TABLE, stem)
-    subject_words, subject_text, subject_tricks = _split(message.subject, _BODY_TABLE, stem)
-    subject = {"subject:" + token for token in (*subject_words, *_signs(subject_text))}
-    body = {*words, *subject_words, *_signs(text), *message.traits.split(), *tricks, *subject_tricks}
-    if message.links or "://" in message.text:
-        for host in set(_HOST.findall(f"{message.links} {message.text}")):
-            body.update(["url:" + label for label in host.lower().split(".")])
-    if message.hidden:
+    _, text, subject_text, header_lines, hidden, links, traits = message
+    body = set(traits.split())
+    words, signs = _read(text, stem, body)
+    subject_words, subject_signs = _read(subject_text, stem, body)
+    body.update(words, subject_words, signs)
+    if links or "://" in text:
+        hosts = ".".join(_HOST.findall(f"{links} {text}"))
+        body.update(["url:" + label for label in set(hosts.lower().split(".")) if label])
+    if hidden:
         body.add("trick:hidden-text")
-        body.update(["hidden:" + word for word in _split(message.hidden, _BODY_TABLE, stem)[0]])
+        body.update(["hidden:" + word for word in _read(hidden, stem, body)[0]])
+    subject = {"subject:" + token for token in (*subject_words, *subject_signs)}
     opening = {*subject_words, *words[:_OPENING_WORDS]}
     body_x = spread(body)
     body -= opening
     headers: set[str] = set()
-    headers.update(*map(_header_tokens, message.headers.split("\n")))
-    return Tokens(
-        [
-            (body, body_x),
-            (opening, body_x + spread(opening, _OPENING_SAY)),
-            (subject, spread(subject, _SUBJECT_SAY)),
-        ],
-        [(headers, spread(headers))],
-    )
+    if header_lines:
+        lines = header_lines.encode().translate(_HEADER_TABLE).decode()
+        headers.update(*map(_header_tokens, lines.split("\n")))
+    content = [
+        (body, body_x),
+        (opening, body_x + spread(opening, _OPENING_SAY)),
+        (subject, spread(subject, _SUBJECT_SAY)),
+    ]
+    return Tokens(content, [(headers, spread(headers))])

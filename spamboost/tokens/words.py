@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache
+from math import sqrt
 from typing import NamedTuple
 
 from spamboost.errors import SpamboostError
@@ -21,7 +22,7 @@ class Tokens(NamedTuple):
 
 def spread(tokens: set[str], say: float = 1.0) -> float:
     """The x that gives a group the same length, however many tokens it has."""
-    return float(say * len(tokens) ** -0.5) if tokens else 0.0
+    return say / sqrt(len(tokens)) if tokens else 0.0
 
 
 def lower(text: str) -> str:

@@ -71,12 +71,19 @@ class Filter:
 
     def classify(self, message: str | bytes, explain: bool = False) -> Verdict:
         """Judge a raw e-mail or a bare text."""
-        raw = canonical(as_bytes(message))
-        parsed = parse(raw)
+        return self.classify_batch([message], explain)[0]
+
+    def classify_batch(self, messages: Iterable[str | bytes], explain: bool = False) -> list[Verdict]:
+        """Judge messages that fit in memory together. A stage at a time is kinder to the CPU's cache."""
+        raws = [canonical(as_bytes(message)) for message in messages]
+        parsed = zip([*map(identity, raws)], [*map(parse, raws)], strict=True)
+        return [self._verdict(key, message, explain) for key, message in parsed]
+
+    def _verdict(self, key: bytes, parsed: Message, explain: bool) -> Verdict:
         panel = self.panel(parsed.kind)
         clues: list[Clue] | None = [] if explain else None
         score = panel.score(parsed, clues)
-        learned = panel.own.label(identity(raw)) if panel.own else None
+        learned = panel.own.label(key) if panel.own else None
         label = "spam" if learned else "ham"
         if learned is not None and self.cutoffs.answer(score) != label:
             # On this very message, the user's word is final.
@@ -91,8 +98,5 @@ class Filter:
         """Judge a stream, in order. With `jobs` above 1 (None: one a core), large ones fork workers."""
         from spamboost.workers import batches, ordered_map
 
-        def judge(batch: list[str | bytes]) -> list[Verdict]:
-            return [self.classify(message) for message in batch]
-
-        for verdicts in ordered_map(judge, batches(messages, len), jobs, self.load):
+        for verdicts in ordered_map(self.classify_batch, batches(messages, len), jobs, self.load):
             yield from verdicts
