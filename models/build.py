@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from benchmarks.corpora import Corpora
+from benchmarks.corpora import MAIL, Corpora
 from spamboost.learning.settings import Settings
 from spamboost.message.fields import Message
 from spamboost.model.corpus import as_records
@@ -15,7 +15,7 @@ from spamboost.model.store import Record, Store
 from spamboost.sources.labelled import Example, from_paths, from_table
 
 DATA = Path(__file__).parent.parent / "data"
-OLD_MAIL = ("spamassassin", "enron1", "enron2")
+
 # Rarer tokens include people's names, and say little of anyone else's messages.
 FEWEST_MESSAGES = {"mail": 3, "sms": 2}
 # A starter does not know its user, so it leans to ham by this much.
@@ -42,7 +42,7 @@ def mail_records(examples: Iterable[Example]) -> list[Record]:
     return [record._replace(fields=fields) for record, fields in zip(records, packed, strict=True)]
 
 
-def mail_training(corpora: Corpora, old_mail: Sequence[str] = OLD_MAIL) -> list[Record]:
+def mail_training(corpora: Corpora, old_mail: Sequence[str] = MAIL) -> list[Record]:
     spam = [*corpora.today_spam("train"), *(corpora.folder(name, "train", "spam") for name in old_mail)]
     ham = [DATA / "good-mail.mbox", *(corpora.folder(name, "train", "ham") for name in old_mail)]
     return mail_records([*from_paths(map(str, spam), "spam"), *from_paths(map(str, ham), "ham")])

@@ -1,0 +1,64 @@
+"""Time and memory of every interface as the input grows."""
+
+import sys
+from collections import defaultdict
+
+from benchmarks import inputs
+from benchmarks.processes import SPAMBOOST, latencies, table, timed
+from benchmarks.speed import train_anew
+
+SIZES = (1, 1000, 10_000, 100_000)
+API = """
+import pathlib, sys, spamboost
+messages = map(pathlib.Path.read_bytes, pathlib.Path(sys.argv[2]).iterdir())
+print(sum(verdict.score for verdict in spamboost.load(sys.argv[1]).classify_many(messages, jobs=None)))
+"""
+
+
+def shown(cost):
+    return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
+
+
+def size_rows(corpora):
+    cells = defaultdict(list)
+    judge, sms_judge, model = (corpora.scratch / f"{name}.db" for name in ("judge", "sms-judge", "scale"))
+    ham, spam = inputs.write_mboxes(corpora, 10_000)
+    train_anew(judge, "--ham", ham, "--spam", spam)
+    train_anew(sms_judge, corpora.sms)
+    correction = corpora.today_spam("test")[0]
+    for count in SIZES:
+        ham, spam = inputs.write_mboxes(corpora, count)
+        mboxes = [path for path in (ham, spam) if path.stat().st_size]
+        folder, (_, texts) = inputs.write_folder(corpora, count), inputs.write_sms(corpora, count)
+        classify = [SPAMBOOST, "classify", "--model"]
+        cells["`classify`, a folder"].append(shown(timed(*classify, judge, folder)))
+        cells["`classify`, an mbox"].append(shown(timed(*classify, judge, *mboxes)))
+        cells["`classify --lines`, SMS"].append(shown(timed(*classify, sms_judge, "--lines", texts)))
+        cells["API, `classify_many`"].append(shown(timed(sys.executable, "-c", API, judge, folder)))
+        both = ["--ham", ham, "--spam", spam]
+        cells["`eval --repeats 1`"].append(
+            shown(timed(SPAMBOOST, "eval", *both, "--repeats", 1)) if count > 1 else ""
+        )
+        cells["`train`"].append(shown(train_anew(model, *both)))
+        cells["that model's size"].append(f"{model.stat().st_size / 1e6:.1f} MB")
+        cells["one `learn` on it"].append(
+            shown(timed(SPAMBOOST, "learn", "--spam", "--model", model, correction))
+        )
+        (latency,) = latencies([[SPAMBOOST, "filter", "--model", model]], sorted(folder.iterdir())[:21])
+        cells["one `filter` with it"].append(f"{latency:.0f} ms")
+    return [(name, *row) for name, row in cells.items()]
+
+
+def largest_rows(corpora):
+    model = corpora.scratch / "scale.db"
+    ham, spam = inputs.write_mboxes(corpora, 200_000)
+    for name, arguments in (
+        ("200,000 mails", ["--ham", ham, "--spam", spam]),
+        ("1,000,000 SMS", inputs.write_sms(corpora, 1_000_000)[:1]),
+    ):
+        yield name, shown(train_anew(model, *arguments)), f"{model.stat().st_size / 1e6:.0f} MB"
+
+
+def report(corpora):
+    table("By size", ["messages", *(f"{size:,}" for size in SIZES)], size_rows(corpora))
+    table("Full models", ["`train`", "cost", "file"], largest_rows(corpora))

@@ -1,0 +1,74 @@
+"""`spamboost serve` on real mail: spamc's latency, and a long run of many clients with reloads."""
+
+import selectors
+import socket
+import subprocess
+import time
+from itertools import cycle
+from pathlib import Path
+
+from benchmarks.mail import contents, trained
+from benchmarks.peers import Bogofilter
+from benchmarks.processes import SPAMBOOST, latencies, table
+
+CLIENTS, REQUESTS, STAGES = 50, 100_000, 10
+
+
+def hammer(address, requests, count):
+    """Keep CLIENTS requests open until `count` are answered. Returns how many failed."""
+    selector, started, failures = selectors.DefaultSelector(), 0, 0
+    while started < count or selector.get_map():
+        while started < count and len(selector.get_map()) < CLIENTS:
+            client = socket.socket(socket.AF_UNIX)
+            client.connect(address)
+            client.sendall(next(requests))
+            selector.register(client, selectors.EVENT_READ)
+            started += 1
+        if not (ready := selector.select(timeout=30)):
+            raise TimeoutError("the server stopped answering")
+        for key, _ in ready:
+            failures += not key.fileobj.recv(4096).startswith(b"SPAMD/1.1 0 EX_OK\r\nSpam: ")
+            selector.unregister(key.fileobj)
+            key.fileobj.close()
+    return failures
+
+
+def workers_megabytes(pid):
+    workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return sum(int(Path(f"/proc/{worker}/statm").read_text().split()[1]) for worker in workers) * 4096 / 1e6
+
+
+def rows(corpora):
+    train, test = corpora.mail("spamassassin", "train"), corpora.mail("spamassassin", "test")
+    model, address = trained(corpora, "served", contents(train)).path, str(corpora.scratch / "spamd.sock")
+    command = [SPAMBOOST, "serve", "--model", model, "--socket", address]
+    with open(corpora.scratch / "serve.log", "w+") as log, subprocess.Popen(command, stderr=log) as server:
+        try:
+            while "listening" not in Path(log.name).read_text() and server.poll() is None:
+                time.sleep(0.05)
+            peer = Bogofilter(corpora.scratch).train(train).command
+            ours, theirs = latencies(
+                [["spamc", "-x", "-U", address], [*peer, "-p"]], [p for _, p in test[:500]]
+            )
+            yield "a message through `spamc`, median", f"{ours:.2f} ms"
+            yield "through a `bogofilter -p` process", f"{theirs:.2f} ms"
+            head = b"CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n"
+            requests = cycle([head % len(raw) + raw for _, raw in contents(test)])
+            failures, seconds, memory = 0, 0, []
+            for label, path in test[:STAGES]:
+                learn = [SPAMBOOST, "learn", f"--{label}", "--model", model, path]
+                with subprocess.Popen(learn, stdout=subprocess.DEVNULL):
+                    start = time.perf_counter()
+                    failures += hammer(address, requests, REQUESTS // STAGES)
+                    seconds += time.perf_counter() - start
+                memory.append(workers_megabytes(server.pid))
+            yield f"{REQUESTS:,} CHECKs from {CLIENTS} clients", f"{REQUESTS / seconds:,.0f} a second"
+            yield "failures", failures
+            yield "reloads, over all workers", Path(log.name).read_text().count("reloaded")
+            yield "workers' memory after each tenth, MB", ", ".join(f"{size:.0f}" for size in memory)
+        finally:
+            server.terminate()
+
+
+def report(corpora):
+    table("The server", ["spamassassin's test half", "result"], rows(corpora))
