@@ -21,6 +21,8 @@ FEWEST_MESSAGES = {"mail": 3, "sms": 2}
 # A starter does not know its user, so it leans to ham by this much.
 CAUTION = {"mail": 1.0, "sms": 0.0}
 
+_ENGLISH = set("the and of to you your for is this that with are our".split())
+_FOREIGN = set("de la que el los para com uma les et vous und der sie ist het een di che ve bir och".split())
 _PRIVATE = re.compile(r"[1-9]\d{4}|\w@|@\w|@ \w|\w @")
 # Left by whoever collected or wrote a sample, so they would give its label away.
 _COLLECTORS_MARKS = re.compile(r"(?i)\[?(?:redacted|removed\])|\bexample\b")
@@ -36,10 +38,23 @@ def content_only(message: Message) -> Message:
     return Message("mail", clean(message.text), clean(message.subject))
 
 
+def is_foreign(message: Message) -> bool:
+    """The corpora have spam in many languages and next to no ham, so a language would mean spam."""
+    words = re.findall(r"[^\W\d_]+", f"{message.subject} {message.text}".lower())
+    letters = "".join(words)
+    if len(letters.encode("ascii", "ignore")) < 0.8 * len(letters):
+        return True
+    return sum(word in _FOREIGN for word in words) > 2 + sum(word in _ENGLISH for word in words)
+
+
 def mail_records(examples: Iterable[Example]) -> list[Record]:
     records, messages, _ = as_records(examples)
-    packed = pack(map(content_only, messages))
-    return [record._replace(fields=fields) for record, fields in zip(records, packed, strict=True)]
+    contents = [content_only(message) for message in messages]
+    return [
+        record._replace(fields=fields)
+        for record, content, fields in zip(records, contents, pack(contents), strict=True)
+        if not (record.is_spam and is_foreign(content))
+    ]
 
 
 def mail_training(corpora: Corpora, old_mail: Sequence[str] = MAIL) -> list[Record]:

@@ -1,6 +1,7 @@
 """Runs methods and models on test messages."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from math import log
 
 import numpy as np
@@ -8,15 +9,16 @@ import numpy as np
 from spamboost.errors import SpamboostError
 from spamboost.evaluation.metrics import Trial
 from spamboost.evaluation.splits import Split
-from spamboost.learning.arrays import Integers, Matrix, per_message
+from spamboost.learning.arrays import Integers, Matrix
 from spamboost.learning.methods import fit
 from spamboost.learning.settings import Settings
 from spamboost.model import corrections
 from spamboost.model.corpus import Corpus, Progress
 from spamboost.model.fitting import SMOOTHING, distinct, fit_records, usual_kind
 from spamboost.model.records import unpack
-from spamboost.model.scorer import Model
+from spamboost.model.scorer import Model, score_terms
 from spamboost.model.store import Record, Store
+from spamboost.tokens import tokenize
 
 # Below this many matrix entries times splits, threads save less than joblib takes to import.
 _PARALLEL_WORK = 3_000_000
@@ -29,7 +31,7 @@ class Splitter:
         self._records, self._kind, self._jobs = records, usual_kind(records), jobs
         self._is_spam = np.array([record.is_spam for record in records], bool)
         self._splits = [Split(self._each_once(split.train), split.test) for split in splits]
-        self._views: dict[tuple[str, bool], list[Matrix]] = {}
+        self._views: dict[tuple[str, bool], tuple[list[str], list[Matrix]]] = {}
         if any(len(set(self._is_spam[split.train])) < 2 for split in splits):
             raise SpamboostError("a training set has one class only: give more of both ham and spam")
 
@@ -48,15 +50,19 @@ class Splitter:
         return total
 
     def run(self, settings: Settings, most_splits: int | None = None) -> Iterator[Trial]:
-        views = self._tokenised(settings)
+        names, views = self._tokenised(settings)
 
         def trial(split: Split) -> Trial:
-            # A token that only test messages have is an unused column: it counts for nothing.
+            # A token that only test messages have is an unused column: the scorer never learns of it.
             training = [x[split.train] for x in views]
-            rule = fit(training, self._is_spam[split.train], settings, SMOOTHING[self._kind]).rule
-            weights = np.split(rule.weights, [views[0].shape[1]])
-            content, headers = (per_message(x[split.test], w) for x, w in zip(views, weights, strict=True))
-            return content + headers + rule.bias, self._is_spam[split.test]
+            result = fit(training, self._is_spam[split.train], settings, SMOOTHING[self._kind])
+            rule, used = result.rule, result.ham + result.spam > 0
+            weights = dict(zip(compress(names, used.tolist()), rule.weights[used].tolist(), strict=True))
+            scores = []
+            for message in unpack(self._records[row].fields for row in split.test.tolist()):
+                found = tokenize(message, self._kind, settings.stem, settings.scaled)
+                scores.append(sum(score_terms(found, weights, rule.bias, rule.unknown_weight)))
+            return np.array(scores), self._is_spam[split.test]
 
         splits = self._splits[:most_splits]
         if self._jobs == 1 or views[0].nnz * (len(splits) - 1) < _PARALLEL_WORK:
@@ -67,12 +73,12 @@ class Splitter:
         results: Iterator[Trial] = parallel(delayed(trial)(split) for split in splits)
         return results
 
-    def _tokenised(self, settings: Settings) -> list[Matrix]:
+    def _tokenised(self, settings: Settings) -> tuple[list[str], list[Matrix]]:
         key = settings.stem, settings.scaled
         if key not in self._views:
             corpus = Corpus(self._kind, settings)
             corpus.add_records(self._records, self._jobs)
-            self._views[key] = corpus.finish(range(len(self._records)))[1]
+            self._views[key] = corpus.finish(range(len(self._records)))
         return self._views[key]
 
 
@@ -108,6 +114,6 @@ def unboosted(model: Model) -> Model:
     """Plain naive Bayes on a model's own counts."""
     summary, store = model.summary, Store.in_memory()
     prior = log(summary.spam / summary.ham) if summary.spam and summary.ham else 0.0
-    store.set_summary(summary._replace(method="nb", bias=prior))
+    store.set_summary(summary._replace(method="nb", bias=prior, unknown_weight=0.0))
     store.set_tokens((token, ham, spam, 1.0) for token, ham, spam, _ in model.store.all_tokens())
     return Model(store)

@@ -52,6 +52,8 @@ class Rule(NamedTuple):
     bias: float
     scales: tuple[float, float]
     """The factor on the naive Bayes weights of content tokens and of header tokens."""
+    unknown_weight: float = 0.0
+    """What a message gains if none of its content tokens is known, and in part if some are not."""
 
 
 def boost(loss: Loss, learner: Learner, y: Floats, importance: Floats, start: Round, rounds: int) -> Round:

@@ -4,15 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from spamboost.learning.arrays import Booleans, Floats, Matrix, per_token, presence
+from spamboost.learning.arrays import Booleans, Floats, Matrix, per_message, per_token, presence
 from spamboost.learning.boosting import Round, Rule, boost, logistic
 from spamboost.learning.learners import MassLearner
 from spamboost.learning.round_zero import Start, round_zero
-from spamboost.learning.trust import caution, class_trust
+from spamboost.learning.trust import caution, class_trust, youth
 
 # Content and headers repeat each other in part, so their log-odds do not simply add.
 _CONTENT_SAY_BESIDE_HEADERS = 0.6
 _LEAST_HEADER_SAY = 0.1
+_UNKNOWN_SAY = 5.0
 _RESEMBLANCE_SAY = 8.0
 _CHANCE_RESEMBLANCE = 0.125  # of two unrelated messages
 
@@ -49,7 +50,19 @@ def logit_rule(content: Matrix, headers: Matrix, is_spam: Booleans, rounds: int,
         fallback = resemblance(content, headers, is_spam)
         weights += (1 - trust) * fallback.weights
         bias += (1 - trust) * fallback.bias
-    return Rule(weights, bias, (content_say * zero.scale, header_say * header_scale))
+    unknown_weight, usual_share = _unknown_tokens(content, is_spam)
+    unknown_weight *= trust * youth(ham, spam)
+    scales = content_say * zero.scale, header_say * header_scale
+    return Rule(weights, bias - unknown_weight * usual_share, scales, unknown_weight)
+
+
+def _unknown_tokens(content: Matrix, is_spam: Booleans) -> tuple[float, float]:
+    """A weight for a message's share of unknown tokens, if spam has more of them; and the usual share."""
+    present = presence(content)
+    alone = (np.diff(content.indptr) == 1).astype(float)
+    shares = per_message(present, alone) / np.maximum(per_message(present, np.ones(len(alone))), 1)
+    in_spam, in_ham = shares[is_spam].mean(), shares[~is_spam].mean()
+    return float(_UNKNOWN_SAY * np.clip((in_spam - in_ham) / 0.05, 0, 1)), float(in_spam + in_ham) / 2
 
 
 def _header_say(headers: Matrix, is_spam: Booleans, leave_one_out_margins: Floats) -> float:

@@ -3,7 +3,7 @@
 from math import exp, sqrt
 
 _FULL_TRUST_AT = 50
-_STARTER_ENDS_AT = 1000
+_GROWN_UP_AT = 1000
 
 
 def class_trust(ham: int, spam: int) -> float:
@@ -17,7 +17,10 @@ def caution(ham: int, spam: int) -> float:
     return 2 * exp(-ham / 40) * max(0.0, 1 - ham / spam)
 
 
+def youth(ham: int, spam: int) -> float:
+    """From 1 to 0 as mail of both classes comes in, and rules of thumb give way to what was learned."""
+    return max(0.0, 1 - min(ham, spam) / _GROWN_UP_AT)
+
+
 def starter_say(ham: int, spam: int) -> float:
-    """From 1 to 0 as the user's own mail of both classes comes in."""
-    fewest = min(ham, spam)
-    return max(0.0, 1 - fewest / _STARTER_ENDS_AT) / sqrt(1 + fewest / 8)
+    return youth(ham, spam) / sqrt(1 + min(ham, spam) / 8)

@@ -88,7 +88,7 @@ class _Edit:
         scales = summary.content_scale, summary.header_scale
         self.tokens = sorted(
             (token, x, scale)
-            for view, scale in zip(self.found, scales, strict=True)
+            for view, scale in zip(self.found[:2], scales, strict=True)
             for group, x in view
             for token in group
         )

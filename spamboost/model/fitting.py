@@ -71,6 +71,7 @@ def fit_records(
         SMOOTHING[kind],
         result.rule.bias,
         *result.rule.scales,
+        result.rule.unknown_weight,
     )
     return Fitted(summary, zip(compress(names, used.tolist()), *columns, strict=True))
 

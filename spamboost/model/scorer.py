@@ -16,6 +16,10 @@ _TOKENS_PER_LOOK_UP = 500
 # exact, so a score does not depend on a set's order, which differs from run to run.
 _GRID = 1.5 * 2**15
 _ZEROS = repeat(0.0)
+# Words added after a spam's opening can pull its score only so far below the opening's own.
+# The floor stays under the spam cut-off, so an opening alone never flags a message.
+_OPENING_HANDICAP = 2.0
+_HIGHEST_FLOOR = 1.0
 
 
 class Clue(NamedTuple):
@@ -27,6 +31,25 @@ class Clue(NamedTuple):
     ds: float | None = None
     x: float | None = None
     model: str = ""
+
+
+def score_terms(
+    found: tokens.Tokens, weights: dict[str, float], bias: float, unknown_weight: float
+) -> tuple[float, float, float]:
+    """A score's three terms: ps - ph, that for unknown tokens, and that which undoes padding."""
+    get, zeros = weights.get, _ZEROS
+    for group, x in found.headers:
+        bias += x * sum(map(get, group, zeros))
+    whole = opening = bias
+    for (group, x), opening_x in zip(found.content, found.opening_x or zeros, strict=False):
+        total = sum(map(get, group, zeros))
+        whole += x * total
+        opening += opening_x * total
+    unknown = 0.0
+    if unknown_weight and (size := sum(len(group) for group, _ in found.content)):
+        unknown = unknown_weight * sum(len(group.difference(weights)) for group, _ in found.content) / size
+    floor = min(opening - _OPENING_HANDICAP, _HIGHEST_FLOOR) if found.opening_x and opening > 0 else whole
+    return whole, unknown, max(0.0, floor - whole)
 
 
 class Model:
@@ -65,26 +88,28 @@ class Model:
         return self.store.label(identity) if self._labels is None else self._labels.get(identity)
 
     def score(self, found: tokens.Tokens) -> float:
-        groups = found.content + found.headers
-        weights = self._loaded
-        if weights is None:
-            weights = self._weights(self.store.tokens(chain(*(group for group, _ in groups))))
-            self._look_ups += 1
-            if self._look_ups > 10 + self.summary.tokens // _TOKENS_PER_LOOK_UP:
-                self.load()
-        score = self.summary.bias
-        for group, x in groups:
-            score += x * sum(map(weights.get, group, _ZEROS))
-        return score
+        return sum(self._terms(found))
 
     def clues(self, found: tokens.Tokens) -> list[Clue]:
         """The terms that add up to `score`."""
         weight = self.bayes.weight
-        clues = [Clue("(prior)", self.summary.bias)]
+        _, unknown, padding = self._terms(found)
+        others = [Clue("(unknown tokens)", unknown), Clue("(spam-like opening)", padding)]
+        clues = [Clue("(prior)", self.summary.bias), *(clue for clue in others if clue.share)]
         for group, x in found.content + found.headers:
             for token, ham, spam, ds in self.store.tokens(group):
                 clues.append(Clue(token, x * weight(ham, spam, ds), weight(ham, spam), ds, x))
         return clues
+
+    def _terms(self, found: tokens.Tokens) -> tuple[float, float, float]:
+        weights = self._loaded
+        if weights is None:
+            wanted = chain(*(group for group, _ in found.content + found.headers))
+            weights = self._weights(self.store.tokens(wanted))
+            self._look_ups += 1
+            if self._look_ups > 10 + self.summary.tokens // _TOKENS_PER_LOOK_UP:
+                self.load()
+        return score_terms(found, weights, self.summary.bias, self.summary.unknown_weight)
 
     def _weights(self, rows: Iterable[TokenRow]) -> dict[str, float]:
         weight = self.bayes.weight

@@ -21,7 +21,8 @@ PRAGMA user_version = {FORMAT};
 CREATE TABLE model (
     kind TEXT, method TEXT, rounds INTEGER, stem TEXT, tokenizer INTEGER,
     ham INTEGER, spam INTEGER, tokens INTEGER, fitted_ham INTEGER, fitted_spam INTEGER,
-    ham_total REAL, spam_total REAL, smoothing REAL, bias REAL, content_scale REAL, header_scale REAL);
+    ham_total REAL, spam_total REAL, smoothing REAL, bias REAL, content_scale REAL, header_scale REAL,
+    unknown_weight REAL);
 CREATE TABLE tokens (token TEXT PRIMARY KEY, ham INTEGER, spam INTEGER, ds REAL) WITHOUT ROWID;
 CREATE TABLE messages (age INTEGER PRIMARY KEY, id BLOB, is_spam INTEGER, fields BLOB, step BLOB);
 CREATE INDEX labels ON messages (id, is_spam);
@@ -47,6 +48,7 @@ class Summary(NamedTuple):
     bias: float
     content_scale: float
     header_scale: float
+    unknown_weight: float
 
     @property
     def settings(self) -> Settings:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from hashlib import sha256
 
 from spamboost.errors import SpamboostError
@@ -43,3 +44,10 @@ def download(path: str, url: str, checksum: str) -> None:
     with open(partial, "wb") as file:
         file.write(zipfile.ZipFile(io.BytesIO(archive)).read(NAME))
     os.replace(partial, path)
+
+
+if __name__ == "__main__":  # for `make data`
+    try:
+        download(sys.argv[1], URL, SHA256)
+    except SpamboostError as failure:
+        sys.exit(str(failure))

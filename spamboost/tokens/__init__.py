@@ -16,4 +16,4 @@ def tokenize(message: Message, kind: Kind, stem: str = "", scaled: bool = True) 
     tokens = (sms_tokens if kind == "sms" else mail_tokens)(message, stem)
     if scaled:
         return tokens
-    return Tokens(*([(group, 1.0) for group, _ in view] for view in tokens))
+    return Tokens([(group, 1.0) for group, _ in tokens.content], [(g, 1.0) for g, _ in tokens.headers])

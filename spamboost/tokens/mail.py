@@ -111,9 +111,6 @@ def mail_tokens(message: Message, stem: str) -> Tokens:
     if header_lines:
         lines = header_lines.encode().translate(_HEADER_TABLE).decode()
         headers.update(*map(_header_tokens, lines.split("\n")))
-    content = [
-        (body, body_x),
-        (opening, body_x + spread(opening, _OPENING_SAY)),
-        (subject, spread(subject, _SUBJECT_SAY)),
-    ]
-    return Tokens(content, [(headers, spread(headers))])
+    opening_x, subject_x = spread(opening), spread(subject, _SUBJECT_SAY)
+    content = [(body, body_x), (opening, body_x + _OPENING_SAY * opening_x), (subject, subject_x)]
+    return Tokens(content, [(headers, spread(headers))], (0.0, (1 + _OPENING_SAY) * opening_x, subject_x))

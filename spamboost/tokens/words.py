@@ -18,6 +18,8 @@ class Tokens(NamedTuple):
 
     content: list[Group]
     headers: list[Group]
+    opening_x: tuple[float, ...] = ()
+    """The x of each content group, had the message ended after its opening."""
 
 
 def spread(tokens: set[str], say: float = 1.0) -> float:
