@@ -73,5 +73,10 @@ def extreme_messages():
         "1,000 levels": top + b"".join(multipart % (n, n) for n in range(1000)) + b"\nthe text\n",
         "5 MB header line": top + b"To: " + b"word " * 1_000_000 + b"\n\nthe text\n",
         "1 MB of unclosed tags": top + html + b"<div><b><a " * 95_000,
+        "250 forwards of 7 MB": top
+        + b"Content-Type: message/rfc822\n\n" * 250
+        + b"\n"
+        + (b"y" * 70 + b"\n") * 100_000,
+        "7 MB header in a part": top + multipart % (0, 0) + b"Subject: " + b"=?utf-8?q?" * 700_000,
         "1 MB of open elements": top + html + b"<div><b>" * 125_000,
     }

@@ -53,9 +53,10 @@ def _correct(message: str | bytes, label: Label, model: "PathLike | None", forge
     from spamboost.model import training
     from spamboost.sources.labelled import from_pairs
 
-    if not message.strip():
+    updates, _ = training.learn(from_pairs([(label, message)]), _path(model), forget, jobs=1)
+    if not updates:
         raise SpamboostError("the message is empty: there is nothing to learn or forget")
-    return training.learn(from_pairs([(label, message)]), _path(model), forget, jobs=1)[0][0]
+    return updates[0]
 
 
 def _path(model: "PathLike | None") -> str | None:

@@ -8,6 +8,7 @@ import webencodings
 
 # Labels that say nothing in practice, or that would make ASCII words unreadable when wrong.
 _IDLE_LABELS = {"windows-1252", "utf-16le", "utf-16be", "replacement", "x-user-defined"}
+_CODE_PAGES = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5"}
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -22,7 +23,7 @@ codecs.register_error(_ERRORS, _as_windows_1252)
 
 @lru_cache(maxsize=64)
 def _encoding(label: str) -> webencodings.Encoding:
-    encoding = webencodings.lookup(label)
+    encoding = webencodings.lookup(_CODE_PAGES.get(label.lower(), label))
     return webencodings.UTF8 if encoding is None or encoding.name in _IDLE_LABELS else encoding
 
 

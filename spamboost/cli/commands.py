@@ -46,7 +46,7 @@ _training = _together(
     click.option("--spam", multiple=True, type=_PATH, help="A message, mbox, Maildir or folder of spam."),
     click.option("--ham", multiple=True, type=_PATH, help="The same, of good mail. Both can be repeated."),
     click.option("--method", type=click.Choice(METHODS), help="How DS is tuned.  [default: logit]"),
-    click.option("--rounds", type=click.IntRange(min=0), metavar="N", help="Rounds of boosting."),
+    click.option("--rounds", type=click.IntRange(0, 100_000), metavar="N", help="Rounds of boosting."),
     click.option("--stem", metavar="LANG", help="Stem words in this language, such as english; or none."),
 )
 

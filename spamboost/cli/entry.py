@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from spamboost.errors import SpamboostError, describe, warn
 
-_OTHER_COMMANDS = {"train", "eval", "classify", "learn", "serve", "info"}
+_OTHER_COMMANDS = {"train", "eval", "classify", "learn", "serve", "info", "help"}
 _VALUE_OPTIONS = {"--model": str, "--spam-cutoff": float, "--ham-cutoff": float}
 _CLASSIFY_FLAGS = {"--json": "as_json", "--explain": "explain", "--exit-code": "exit_code"}
 _EXIT_CODE_ERROR = 3
@@ -19,7 +19,7 @@ def main() -> NoReturn:
     # The matrices are sparse, so BLAS threads would only take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
-    if "filter" in arguments and arguments[0] not in _OTHER_COMMANDS:
+    if "filter" in arguments and (arguments[0] == "filter" or not _OTHER_COMMANDS & {*arguments}):
         arguments.remove("filter")
         status = _filter(arguments)
     else:
@@ -33,6 +33,7 @@ def _guarded(arguments: list[str]) -> int:
     wants_exit_code = any(argument.startswith("--exit") for argument in arguments)
     try:
         try:
+            sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
             sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
             return _run(arguments)
         finally:
@@ -80,10 +81,10 @@ def _plain_options(arguments: list[str], flags: dict[str, str]) -> dict[str, Any
 
 
 def _filter(arguments: list[str]) -> int:
-    from spamboost.delivery.pipe import pass_through
+    from spamboost.delivery.pipe import EX_TEMPFAIL, pass_through
 
-    if {"--help", "-h"} & {*arguments} and not _has_input():
-        return _guarded(["filter", "--help"])
+    if {"--help", "-h"} & {*arguments} and not (waiting := _has_input()):
+        return _guarded(["filter", "--help"]) or (EX_TEMPFAIL if waiting is None else 0)
     if os.isatty(0):
         warn("filter reads a message from a pipe: try `spamboost filter < mail.txt`")
         return 2
@@ -93,8 +94,8 @@ def _filter(arguments: list[str]) -> int:
         return _INTERRUPTED
 
 
-def _has_input() -> bool:
-    """Help printed in place of a message would lose it."""
+def _has_input() -> bool | None:
+    """Help printed in place of a message would lose it. None if a message may yet come."""
     import stat
     from select import select
 
@@ -103,8 +104,8 @@ def _has_input() -> bool:
         import fcntl
         import termios
 
-        select([0], [], [], 0.5)
-        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+        ready = select([0], [], [], 1)[0]
+        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4))) if ready else None
     return stat.S_ISREG(status.st_mode) and status.st_size > 0
 
 

@@ -32,7 +32,7 @@ class Sources(NamedTuple):
 
 class Outcome(NamedTuple):
     protocol: str
-    repeated: int
+    repeated: int | None
     trials: dict[str, list[Trial]]
     """By method, with the chosen one first."""
     error_by_round: dict[int, float]
@@ -87,14 +87,7 @@ def evaluate(
 
 def _read(sources: Sources) -> tuple[list[Record], bool]:
     """Tables in their own order, then the spam and ham paths spread evenly through each other."""
-    read = [
-        as_records(examples)
-        for examples in (
-            gather(sources.corpora, [], []),
-            gather([], sources.spam, []),
-            gather([], [], sources.ham),
-        )
-    ]
+    read = [as_records(examples) for examples in gather(*sources)]
     unreadable = [failure for _, _, failures in read for failure in failures]
     for source, cause in unreadable:
         warn(f"cannot read {source}: {cause}")
@@ -115,7 +108,8 @@ def _with_model(path: str, records: list[Record], only_distinct: bool) -> Outcom
         found = {model.summary.method: [trials.with_model(model, records, advance)]}
         if "nb" not in found:
             found["nb"] = [trials.with_model(trials.unboosted(model), records, advance)]
-    return Outcome(f"the model {path}", len(records) - len(unseen), found, {})
+    repeated = len(records) - len(unseen) if model.store.holds_messages() else None
+    return Outcome(f"the model {path}", repeated, found, {})
 
 
 def _by_splits(

@@ -12,17 +12,21 @@ def as_text(report: dict[str, Any]) -> str:
     columns = [_column(figures) for figures in methods.values()]
     names = ["plain Bayes" if name == "nb" else name for name in methods]
     table = [("", names), *((title, [column[title] for column in columns]) for title in columns[0])]
-    repeated = report["tested_also_in_training"]
     corpus = printable(", ".join(report["corpus"]))
     lines = [
         f"Corpus:   {corpus} ({report['ham']:,} ham, {report['spam']:,} spam)",
         f"Protocol: {printable(report['protocol'])}",
-        f"Tested:   {report['tested']:,} messages; {repeated:,} also occur in training"
-        + (" (--distinct removes them)" if repeated else ""),
+        f"Tested:   {report['tested']:,} messages; {_overlap(report['tested_also_in_training'])}",
         "",
         *(f"{title:22}" + "".join(cell.rjust(_WIDTH) for cell in cells) for title, cells in table),
     ]
     return "\n".join(lines)
+
+
+def _overlap(count: int | None) -> str:
+    if count is None:
+        return "the model does not record which it was trained on"
+    return f"{count:,} also occur in training" + (" (--distinct removes them)" if count else "")
 
 
 def _column(figures: dict[str, Any]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """`spamboost train` and `spamboost learn`."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from spamboost.cli.progress import counting
 from spamboost.cli.standard_input import input_entries
@@ -8,7 +9,7 @@ from spamboost.errors import SpamboostError, printable, warn
 from spamboost.model import training
 from spamboost.sources import sms_collection
 from spamboost.sources.labelled import Example, gather
-from spamboost.sources.mailboxes import Mail, Unreadable
+from spamboost.sources.mailboxes import Unreadable
 
 
 def train(
@@ -24,17 +25,13 @@ def train(
         corpora = [sms_collection.find()]
         print(f"Corpus: {printable(corpora[0])}")
     with counting("Messages read") as advance:
-        examples = gather(corpora, spam, ham)
+        examples = chain(*gather(corpora, spam, ham))
         updates, unreadable = training.train(examples, model, choices, replace, jobs, advance, bool(corpora))
     return _report(updates, unreadable, "Learned", "known or repeated")
 
 
 def learn(paths: Sequence[str], action: str, model: str | None, jobs: int | None) -> int:
-    entries = (
-        Unreadable("standard input", "it is empty") if entry == Mail("-", b"") else entry
-        for entry in filter(None, input_entries(paths))
-    )
-    examples = (Example(entry, action == "spam") for entry in entries)
+    examples = (Example(entry, action == "spam") for entry in input_entries(paths) if entry)
     updates, unreadable = training.learn(examples, model, action == "forget", jobs)
     if not (updates or unreadable):
         raise SpamboostError("no messages found: name a message, an mbox, a Maildir or a folder")
@@ -49,6 +46,8 @@ def _report(updates: Sequence[training.Update], unreadable: Sequence[Unreadable]
     for update in updates:
         others = update.given - update.changed
         print(f"{did}: {update.changed:,} of {update.given:,}" + (f" ({others:,} {rest})" if others else ""))
+        if update.conflicts:
+            print(f"Given as both ham and spam: {update.conflicts:,} (ham, unless learned as spam before)")
         if update.retired:
             print(f"The model is full: its {update.retired:,} oldest messages were retired")
         if update.backup:

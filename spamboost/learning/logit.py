@@ -19,24 +19,22 @@ _CHANCE_RESEMBLANCE = 0.125  # of two unrelated messages
 
 
 def logit_rule(content: Matrix, headers: Matrix, is_spam: Booleans, rounds: int, smoothing: float) -> Rule:
-    def boosted(x: Matrix, labels: Booleans, with_offset: bool) -> tuple[Round, Start]:
-        zero = round_zero(x, labels, smoothing)
-        start = zero.round
-        if not with_offset:
-            start = Round(start.weights, 0.0, start.margins - start.offset)
-        learner = MassLearner(x, np.abs(start.weights))
-        return boost(logistic, learner, np.where(labels, 1.0, -1.0), zero.importance, start, rounds), zero
+    def boosted(x: Matrix, labels: Booleans, with_prior: bool) -> tuple[Round, Start]:
+        zero = round_zero(x, labels, smoothing, with_prior)
+        learner = MassLearner(x, np.abs(zero.round.weights))
+        y = np.where(labels, 1.0, -1.0)
+        return boost(logistic, learner, y, zero.importance, zero.round, rounds), zero
 
     header_weights: Floats = np.zeros(headers.shape[1])
     header_say = header_scale = 0.0
     has_headers = np.bincount(headers.indices, minlength=len(is_spam)) > 0
     labels = is_spam[has_headers]
     with ThreadPoolExecutor(1) as pool:
-        content_fit = pool.submit(boosted, content, is_spam, with_offset=True)
+        content_fit = pool.submit(boosted, content, is_spam, with_prior=True)
         if labels.any() and not labels.all():
-            # No offset: a message without headers must get nothing from this view.
+            # The content has the prior. A message without headers must get nothing from this view.
             x = headers[has_headers]
-            end, zero = boosted(x, labels, with_offset=False)
+            end, zero = boosted(x, labels, with_prior=False)
             header_weights, header_scale = end.weights, zero.scale
             header_say = _header_say(x, labels, zero.round.margins)
         end, zero = content_fit.result()

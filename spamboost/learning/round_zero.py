@@ -28,8 +28,8 @@ class Start(NamedTuple):
     """Each message's weight in the loss."""
 
 
-def round_zero(x: Matrix, is_spam: Booleans, smoothing: float) -> Start:
-    """Every column of `x` must be in use."""
+def round_zero(x: Matrix, is_spam: Booleans, smoothing: float, with_prior: bool = True) -> Start:
+    """Every column of `x` must be in use. Without a prior, the classes weigh the same and the offset is 0."""
     novelty = _novelty(x)
     present = presence(x)
     ham, spam = per_token(present, novelty * ~is_spam), per_token(present, novelty * is_spam)
@@ -43,9 +43,10 @@ def round_zero(x: Matrix, is_spam: Booleans, smoothing: float) -> Start:
     own_ham, own_spam = novelty * ~is_spam / ham_smoothing, novelty * is_spam / spam_smoothing
     margins = _leave_one_out(x, ham, spam, own_ham, own_spam)
 
-    importance = _balanced(novelty, is_spam)
-    usual_scale = _TYPICAL_MARGIN / (np.abs(per_message(x, ratios)).mean() + 1e-3)
-    factor, offset = _calibrate(margins * usual_scale, is_spam, importance)
+    importance = _balanced(novelty, is_spam, is_spam.mean() if with_prior else 0.5)
+    # Never above 1: tokens that tell nothing must not be magnified until they seem to.
+    usual_scale = _TYPICAL_MARGIN / max(np.abs(per_message(x, ratios)).mean(), _TYPICAL_MARGIN)
+    factor, offset = _calibrate(margins * usual_scale, is_spam, importance, with_prior)
     scale = factor * usual_scale
     return Start(Round(scale * ratios, offset, scale * margins + offset), scale, importance)
 
@@ -58,12 +59,11 @@ def _novelty(x: Matrix) -> Floats:
     return np.asarray(novelty / novelty.mean())
 
 
-def _balanced(novelty: Floats, is_spam: Booleans) -> Floats:
+def _balanced(novelty: Floats, is_spam: Booleans, spam_share: float) -> Floats:
     """Each message's weight in the loss. The classes' sizes say more of the folders than of the mail.
 
     So a surplus of ham counts by its square root, and a surplus of spam not at all.
     """
-    spam_share = is_spam.mean()
     spam_mass, ham_mass = np.sqrt(min(spam_share, 0.5) / 2), np.sqrt(max(1 - spam_share, 0.5) / 2)
     factors = spam_mass / novelty[is_spam].sum(), ham_mass / novelty[~is_spam].sum()
     return np.asarray(len(novelty) * novelty * np.where(is_spam, *factors))
@@ -84,11 +84,13 @@ def _leave_one_out(x: Matrix, ham: Floats, spam: Floats, own_ham: Floats, own_sp
     return per_message(with_values(x, values), np.ones(x.shape[1]))
 
 
-def _calibrate(margins: Floats, is_spam: Booleans, importance: Floats) -> tuple[float, float]:
+def _calibrate(
+    margins: Floats, is_spam: Booleans, importance: Floats, with_offset: bool
+) -> tuple[float, float]:
     """Platt's scale and offset, drawn towards 1 and 0 so that a few messages cannot invert them."""
     spam_count, ham_count = is_spam.sum(), (~is_spam).sum()
     targets = np.where(is_spam, (spam_count + 1) / (spam_count + 2), 1 / (ham_count + 2))
-    inputs = np.stack([margins, np.ones(len(margins))])
+    inputs = np.stack([margins, np.full(len(margins), float(with_offset))])
     usual, stiffness = np.array([1.0, 0.0]), np.diag([4.0, 0.1])
     fitted = np.zeros(2)
     for _ in range(30):

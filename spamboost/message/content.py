@@ -3,8 +3,10 @@
 import re
 
 from spamboost.message.fields import Kind, Message
+from spamboost.text import decode
 
-MAX_PART_BYTES = 200_000
+MAX_PARTS = 100
+MAX_PART_BYTES = 128_000
 MAX_TEXT = 3000
 MAX_TOTAL_TEXT = 2 * MAX_TEXT
 MAX_HIDDEN = 200
@@ -13,11 +15,22 @@ MAX_LINK_LENGTH = 80
 
 _BLANKS = bytes(range(33))
 _MOST_WORDS = MAX_TEXT // 4
-_PGP_BLOCK = re.compile(r"-----BEGIN PGP (?!SIGNED).*?(?:-----END PGP [A-Z ]*-----|\Z)", re.DOTALL)
+_PGP_BLOCK = re.compile(
+    r"-----BEGIN PGP (?!SIGNED)[A-Z ]++-----(?:\n\w+: .*+)*+(?:\s++[\w+/=]{20,}+)*+"
+    r"(?:(?:\s++[\w+/=]++){0,2}\s++-----END PGP [A-Z ]++-----)?"
+)
+_CHARSET = re.compile(r"""charset\s*+=\s*+["']?([\w.:-]{1,40})""", re.IGNORECASE)
 _NAME_PART = re.compile(r"[^\W\d_]{2,20}")
 _MEDIA_TYPE = re.compile(r"[\w.+/-]{1,80}")
 # Newsletters pad their preview line with hundreds of these.
-_FILLER = re.compile("[\u034f\u00ad\u200b-\u200d\u2060\ufeff](?:[ \u034f\u00ad\u200b-\u200d\u2060\ufeff])++")
+_FILLER = re.compile("[\u034f\u00ad\u200b-\u200d\u2060\ufeff][\\s\u034f\u00ad\u200b-\u200d\u2060\ufeff]{4,}+")
+
+
+def is_text(media_type: str) -> bool:
+    """A type that is not well-formed is plain text, by RFC 2045."""
+    if "/" not in media_type:
+        return True
+    return media_type.lstrip("\"' ").startswith("text") and media_type != "text/rfc822-headers"
 
 
 class Content:
@@ -38,6 +51,15 @@ class Content:
         if filename:
             self.traits.update(f"file:{word}" for word in _NAME_PART.findall(filename[-60:].lower()))
 
+    def add_body(self, data: bytes, content_type: str) -> None:
+        is_html = "html" in content_type.partition(";")[0].lower()
+        charset = _CHARSET.search(content_type) or (
+            is_html and _CHARSET.search(data[:1000].decode("latin-1"))
+        )
+        # Without its NULs, ASCII in UTF-16 is readable.
+        text = decode(data[:MAX_PART_BYTES], charset[1] if charset else "").replace("\0", "")
+        (self._add_html if is_html else self.add_text)(text)
+
     def add_text(self, text: str) -> None:
         if "-----BEGIN PGP " in text:
             text = _PGP_BLOCK.sub(" ", text)
@@ -46,7 +68,7 @@ class Content:
             text = _squeezed(text)
         self._text += text[:MAX_TEXT] + "\n"
 
-    def add_html(self, html: str) -> None:
+    def _add_html(self, html: str) -> None:
         from spamboost.message.html import Page  # lxml takes longer to import than Python to start
 
         page = Page(html[: self._html_left], enough_text=MAX_TEXT)
@@ -69,5 +91,5 @@ def _opens_with_blanks(text: str) -> bool:
 
 def _squeezed(text: str) -> str:
     """The text's beginning, with no run of blanks to push its words past the limit."""
-    text = " ".join(text.split(None, _MOST_WORDS)[:_MOST_WORDS])
-    return text if text.isascii() else _FILLER.sub(" ", text)
+    text = text if text.isascii() else _FILLER.sub(" ", text)
+    return " ".join(text.split(None, _MOST_WORDS)[:_MOST_WORDS])

@@ -19,9 +19,9 @@ def header_end(raw: bytes) -> int:
 
 
 def without_fields(header: bytes, fields: re.Pattern[bytes]) -> bytes:
-    kept, start = [], 0
+    kept, start = bytearray(), 0
     # The added line feed shifts each span by one: it then covers a field and its own line end.
     for field in fields.finditer(b"\n" + header):
-        kept.append(header[start : field.start()])
+        kept += header[start : field.start()]
         start = field.end()
-    return b"".join(kept) + header[start:]
+    return bytes(kept) + header[start:]

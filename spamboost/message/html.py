@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from lxml import etree
 
+_BLANKS = " \t\r\n\xa0\xad\u034f\u2007\u200b\u200c\u200d\u2060\ufeff"
 _FEED_SIZE = 4096
 _INLINE = frozenset(
     "a abbr b big cite code del em font i ins mark s small span strike strong sub sup tt u wbr".split()
@@ -17,11 +18,11 @@ _BREAKS = frozenset(
 )
 _NEVER_SHOWN = frozenset(("script", "style", "template"))
 _DECLARATION = re.compile(
-    r";\s*+(display|visibility|opacity|font-size|color|background[\w-]*)\s*:\s*([^;!]*)"
+    r";\s*+(display|visibility|opacity|font-size|font|color|background[\w-]*)\s*:\s*([^;!]*)"
 )
 _ZERO = re.compile(r"(?:0*\.?0+[a-z%]*|1p[xt])$")
 _WHITE = ("white", "#fff", "#ffffff", "ffffff", "rgb(255,255,255)")
-_STYLING = frozenset(("style", "color", "bgcolor", "background", "hidden"))
+_STYLING = frozenset(("style", "color", "bgcolor", "background", "hidden", "text", "size"))
 _KNOWN_TAGS = _INLINE | _BREAKS | _NEVER_SHOWN | {"meta", "link", "iframe", "base"}
 
 _SHOWN, _HIDDEN, _SAME_COLOUR, _CODE = range(4)
@@ -35,7 +36,7 @@ def _styled(look: _Look, style: str) -> _Look:
     _, removed, tiny, colour, background = look
     for name, value in _DECLARATION.findall(";" + style.lower()):
         value = "".join(value.split())
-        if name == "font-size":
+        if name.startswith("font"):
             tiny = bool(_ZERO.match(value))  # a child may set a size of its own
         elif name == "color":
             colour = "white" if value in _WHITE else value
@@ -51,8 +52,10 @@ def _as_style(attributes: Mapping[str, str]) -> str:
     if "hidden" in attributes:
         return "display:none"
     style = attributes.get("style", "")[:1000]
-    if "color" in attributes:
-        style = f"color:{attributes['color'][:30]};{style}"
+    if "size" in attributes:
+        style = f"font-size:medium;{style}"
+    if colour := attributes.get("color") or attributes.get("text"):
+        style = f"color:{colour[:30]};{style}"
     if background := attributes.get("background") or attributes.get("bgcolor"):
         style = f"background:{background[:30]};{style}"
     return style
@@ -91,6 +94,8 @@ class Page:
         if attributes:
             if link := attributes.get("href") or attributes.get("src"):
                 self.links.append(link)
+            if look[2] and "class" in attributes:
+                look = _styled(look, "font-size:medium")  # as the style sheet is likely to say
             if not _STYLING.isdisjoint(attributes):
                 look = _styled(look, _as_style(attributes))
         self._looks.append(look)
@@ -113,7 +118,7 @@ class Page:
                 if (joint := self.visible[-1][-1:] + text[:1]).isalpha() and joint.isascii():
                     self.traits.add("trick:split-word")
             self.visible.append(text)
-            self._length += len(text.strip())
+            self._length += len(text.strip(_BLANKS))
         elif text.isspace():
             self.visible.append(" ")
         elif fate != _CODE:

@@ -4,26 +4,28 @@ import re
 from hashlib import sha256
 
 from spamboost.message.header import field_pattern, without_fields
-from spamboost.text import decode
 
 MAX_BYTES = 8_000_000
 
-FIELD_START = rb"[!-9;-~]{1,100}[ \t]*:"
 # The line that starts a message in an mbox, told from prose by its date or by the header under it.
 ENVELOPE = (
     rb"From (?:[^\n]{0,200}? (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:\d+ +)?[A-Z][a-z][a-z] +\d+ +\d+:\d\d"
-    rb"[^\n]{0,60}\n|(?:[^\s@]*@\S+[^\n]{0,40}|-|MAILER-DAEMON) *\r?\n(?=[A-Za-z-]+:))"
+    rb"[^\n]{0,20}\d{4}[^\n]{0,40}\n"
+    rb"|(?:\S{0,200}|\S{0,100}@[^\n]{0,100}|\S{1,100} [^\n]{0,40}\d:\d\d:\d\d[^\n]{0,30}) *\r?\n"
+    rb"(?=(?i:return-path|received|delivered-to|from|to|date|subject|message-id|mime-version|x-[\w-]+):))"
 )
 # What mailboxes, mail readers and filters add to a message after it has arrived.
 _MARKS = (
-    r"x-(?:spam|bogosity|rspam|dspam|crm114|status|keywords|label|uid|imap|mozilla-|gmail-labels"
-    r"|gm-thrid|evolution)|(?:status|content-length|lines)(?=[ \t]*:)"
+    r"x-(?:spam|bogosity|rspam|dspam|crm114|status|keywords|label|t?uid|imap|offlineimap|mozilla-"
+    r"|account-key|gmail-labels|gm-thrid|evolution)"
+    r"|(?=(?:status: *[roud]{0,3}|(?:content-length|lines): *\d+) *(?:\n|\Z))"
 )
+_MARKS_WITHIN = 1_000_000
 
 
 _MARK_FIELDS = field_pattern(_MARKS)
 _QUOTED_FROM = re.compile(rb"\n>+From ")
-_FIRST_ENVELOPE = re.compile(rb"From (?![ \t]*:).*\n(?=%s)" % FIELD_START)
+_FIRST_ENVELOPES = re.compile(rb"(?:>?%s){1,5}" % ENVELOPE)
 
 
 def as_bytes(message: str | bytes) -> bytes:
@@ -36,24 +38,19 @@ def canonical(raw: bytes) -> bytes:
     Stored identities depend on this function, so a change to it needs a migration.
     """
     raw = raw[: 3 * MAX_BYTES]
-    if raw.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
-        raw = decode(raw[:MAX_BYTES]).encode()
+    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raw = raw[:MAX_BYTES].decode("utf-16", "replace").encode()
+    raw = raw.removeprefix(b"\xef\xbb\xbf")
     if b"\r" in raw:
         raw = raw.replace(b"\r\n", b"\n")
     raw = raw.lstrip(b"\n")
-    if raw.startswith(b"From ") and _is_envelope(line := raw[: raw.find(b"\n") + 1], raw):
-        raw = raw[len(line) :]
-    if b":" in raw:
-        end = raw.find(b"\n\n") + 1 or len(raw)
-        raw = without_fields(raw[:end], _MARK_FIELDS) + raw[end : end + 2 * MAX_BYTES]
+    if envelopes := _FIRST_ENVELOPES.match(raw):
+        raw = raw[envelopes.end() :]
+    end = raw.find(b"\n\n", 0, _MARKS_WITHIN) + 1 or _MARKS_WITHIN
+    raw = without_fields(raw[:end], _MARK_FIELDS) + raw[end : end + 2 * MAX_BYTES]
     if b">From " in raw:
         raw = _QUOTED_FROM.sub(b"\nFrom ", raw, count=10_000)
     return raw[:MAX_BYTES].strip()
-
-
-def _is_envelope(line: bytes, raw: bytes) -> bool:
-    one_word_or_address = line.count(b" ") == 1 or b"@" in line
-    return bool((one_word_or_address and _FIRST_ENVELOPE.match(raw)) or re.match(ENVELOPE, raw))
 
 
 def identity(canonical_bytes: bytes) -> bytes:

@@ -13,7 +13,7 @@ from spamboost.message.raw import canonical, identity
 from spamboost.model.records import pack, unpack
 from spamboost.model.store import Record
 from spamboost.sources.labelled import Example
-from spamboost.sources.mailboxes import Mail, Unreadable, read, size_of
+from spamboost.sources.mailboxes import Unreadable, read, size_of
 from spamboost.tokens import tokenize
 from spamboost.workers import batches, ordered_map
 
@@ -85,10 +85,16 @@ def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message]
     unreadable: list[Unreadable] = []
     for batch in batches(examples, _size):
         # A stage at a time is kinder to the CPU's cache.
+        raws, given = [], []
         found = [(mail, example) for example in batch for mail in read([example.entry])]
-        unreadable += [mail for mail, _ in found if isinstance(mail, Unreadable)]
-        raws = [canonical(mail.raw) for mail, _ in found if isinstance(mail, Mail)]
-        given = [example for mail, example in found if isinstance(mail, Mail)]
+        for mail, example in found:
+            if isinstance(mail, Unreadable):
+                unreadable.append(mail)
+            elif (raw := canonical(mail.raw)) or example.kind:  # a table's row counts even if empty
+                raws.append(raw)
+                given.append(example)
+            else:
+                unreadable.append(Unreadable(mail.source, "it is empty"))
         parsed = [
             message._replace(kind=kind) if kind and kind != message.kind else message
             for message, (_, _, kind) in zip(map(parse, raws), given, strict=True)

@@ -36,7 +36,7 @@ def start_empty(store: Store) -> None:
 def apply(store: Store, changes: Changes, jobs: int | None = 1) -> None:
     """Make `effective` changes: by a full fit where that is quick or needed, else step by step."""
     summary = store.summary()
-    if summary.ham + summary.spam and not next(store.records(limit=1), None):
+    if summary.ham + summary.spam and not store.holds_messages():
         raise weights_only(store)
     if _needs_fit(store, summary, changes):
         held = {record.id: record for record in held_records(store) if record.id not in changes}

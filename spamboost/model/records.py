@@ -25,7 +25,7 @@ def unpack(packed: Iterable[bytes]) -> Iterator[Message]:
         for data in packed:
             yield Message(kind_of(data), *decompress(data[1:]).decode().split("\0"))
     except (zstandard.ZstdError, TypeError, ValueError):
-        remedy = "restore a backup, or start anew with `spamboost train --replace`"
+        remedy = "restore a backup, or move the model away and train again"
         raise SpamboostError(f"a message in the model is damaged: {remedy}") from None
 
 

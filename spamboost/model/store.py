@@ -161,6 +161,9 @@ class Store:
         query = "SELECT id, is_spam, fields, step FROM messages ORDER BY age LIMIT ?"
         return map(Record._make, self._rows(query, limit))
 
+    def holds_messages(self) -> bool:
+        return any(self.records(limit=1))
+
     def record(self, identity: bytes) -> Record | None:
         query = "SELECT id, is_spam, fields, step FROM messages WHERE id = ?"
         return next(map(Record._make, self._rows(query, identity)), None)
@@ -205,5 +208,5 @@ def _connect(path: str, option: str) -> sqlite3.Connection:
 
 
 def damaged(name: str, cause: object) -> SpamboostError:
-    remedy = "restore a backup, or start anew with `spamboost train --replace`"
+    remedy = "restore a backup, or move it away and train again"
     return SpamboostError(f"the model {name} is damaged ({cause}): {remedy}")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spamboost.errors import SpamboostError
 from spamboost.learning.settings import METHODS, Settings
-from spamboost.message.fields import KINDS
+from spamboost.message.fields import KINDS, Kind
 from spamboost.model import corrections
 from spamboost.model.atomic import drafting
 from spamboost.model.corpus import Corpus, Progress, as_records, read_examples
@@ -18,6 +18,8 @@ from spamboost.model.store import Record, Store
 from spamboost.sources.labelled import Example
 from spamboost.sources.mailboxes import Unreadable
 from spamboost.tokens.words import stemmer
+
+_STRAY_SHARE = 0.1
 
 
 class Update(NamedTuple):
@@ -31,6 +33,8 @@ class Update(NamedTuple):
     spam: int
     retired: int = 0
     backup: str | None = None
+    conflicts: int = 0
+    """Messages given with both labels."""
 
 
 class Choices(NamedTuple):
@@ -58,8 +62,9 @@ def train(
     progress: Progress | None = None,
     needs_both_classes: bool = False,
 ) -> tuple[list[Update], list[Unreadable]]:
-    paths = {kind: model or own_model(kind) for kind in KINDS}
-    settings = {kind: choices.settings(_stored_settings(paths[kind], replace)) for kind in KINDS}
+    settings = {
+        kind: choices.settings(_stored_settings(path, replace)) for kind, path in _paths(model).items()
+    }
     corpora, records, unreadable = read_examples(examples, settings, jobs, progress)
     if not records:
         cause = f"{unreadable[0].source}: {unreadable[0].cause}" if unreadable else "no messages found"
@@ -67,8 +72,18 @@ def train(
     updates = []
     for path, given in _by_model(records, model).items():
         corpus = corpora[usual_kind(given)]
-        updates.append(_train_one(path, given, corpus, replace, jobs, needs_both_classes))
+        # A few stray texts among mail are no reason to replace the SMS model, or to demand more.
+        is_main = len(given) >= _STRAY_SHARE * len(records)
+        updates.append(
+            _train_one(path, given, corpus, replace and is_main, jobs, needs_both_classes and is_main)
+        )
     return updates, unreadable
+
+
+def _paths(model: str | None) -> dict[Kind, str]:
+    if model == "":
+        raise SpamboostError("the model's path is empty: name a file, or leave it out")
+    return {kind: model or own_model(kind) for kind in KINDS}
 
 
 def _stored_settings(path: str, replace: bool) -> Settings:
@@ -79,7 +94,7 @@ def _stored_settings(path: str, replace: bool) -> Settings:
 
 
 def _by_model(records: Iterable[Record], model: str | None) -> dict[str, list[Record]]:
-    paths = {kind: model or own_model(kind) for kind in KINDS}
+    paths = _paths(model)
     groups: dict[str, list[Record]] = {}
     for record in records:
         groups.setdefault(paths[kind_of(record.fields)], []).append(record)
@@ -98,7 +113,10 @@ def _train_one(
     before = None if replace else _open_if_present(path)
     held = {record.id: record for record in held_records(before)} if before else {}
     changed = 0
+    conflicts = {r.id for r in given if r.is_spam} & {r.id for r in given if not r.is_spam}
     for identity, record in distinct(given).items():
+        if identity in conflicts and identity in held:
+            continue
         if identity not in held or held[identity].is_spam != record.is_spam:
             changed += 1
             held.pop(identity, None)
@@ -120,7 +138,7 @@ def _train_one(
         backup = draft.keep_backup() if replace and os.path.exists(path) else None
         draft.commit()
     retired = len(held) - len(records)
-    return Update(path, len(given), changed, summary.ham, summary.spam, retired, backup)
+    return Update(path, len(given), changed, summary.ham, summary.spam, retired, backup, len(conflicts))
 
 
 def _changes_between(before: Store | None, now: Store) -> corrections.Changes:
@@ -134,6 +152,8 @@ def learn(
     examples: Iterable[Example], model: str | None, forget: bool = False, jobs: int | None = None
 ) -> tuple[list[Update], list[Unreadable]]:
     records, _, unreadable = as_records(examples)
+    if forget and model is None:
+        records = _as_held(records)
     updates = []
     for path, given in _by_model(records, model).items():
         changes = {record.id: None if forget else record for record in given}
@@ -146,6 +166,15 @@ def learn(
         counts = (store.summary().ham, store.summary().spam) if store else (0, 0)
         updates.append(Update(path, len(given), changed, *counts))
     return updates, unreadable
+
+
+def _as_held(records: list[Record]) -> list[Record]:
+    """A table's long row is in the SMS model, though alone it would count as mail; and the reverse."""
+    stores = [store for kind in KINDS if (store := _open_if_present(own_model(kind)))]
+    held = (
+        [found for store in stores if (found := store.record(record.id))] or [record] for record in records
+    )
+    return [record for copies in held for record in copies]
 
 
 def _correct(path: str, changes: corrections.Changes, jobs: int | None) -> int:

@@ -12,9 +12,12 @@ _BLOCK = 1 << 20
 _MOST_READ = 3 * MAX_BYTES
 _LONGEST_ENVELOPE = 500
 _BEFORE_MBOX = b"\xef\xbb\xbf\r\n"
-_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"SQLite format 3\0")
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd", b"SQLite format 3\0")
 _NEEDS_A_LOOK = (*_ARCHIVES, b"From ", b"\xef", b"\r", b"\n")
-_BOOKKEEPING = (".", "dovecot", "cyrus.", "courierimap", "maildirfolder", "subscriptions", "Thumbs.db")
+_BOOKKEEPING = re.compile(
+    r"\.|dovecot(?:\.(?:index|list|mailbox)|-(?:uid|keywords|acl))|cyrus\.(?:index|cache|header)|courierimap"
+    r"|(?:maildirfolder|subscriptions|Thumbs\.db|.*\.msf)$"
+)
 
 
 class Mail(NamedTuple):
@@ -65,15 +68,13 @@ def _folder(path: str, parents: frozenset[str], in_maildir: bool = False) -> Ite
         yield Unreadable(path, error.strerror or "unreadable")
         return
     folders = {name for name, _, is_folder in children if is_folder}
-    is_maildir = "cur" in folders or {"new", "tmp"} <= folders
+    is_maildir = len(folders & {"cur", "new", "tmp"}) > 1
     if is_maildir:
         # Not its subfolders: .Junk is inside the inbox.
         children = [child for child in children if child[0] in ("cur", "new")]
     parents |= {os.path.realpath(path)}
     for name, child, is_folder in children:
-        if name.startswith(_BOOKKEEPING) and not name.endswith((".eml", ".mbox", ".txt")):
-            continue
-        if name.startswith(".") or name.endswith(".msf"):
+        if _BOOKKEEPING.match(name):
             continue
         if not is_folder:
             yield from _file(child, may_be_mbox=not in_maildir, in_folder=True)

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from spamboost.errors import SpamboostError
 from spamboost.learning.trust import starter_say
 from spamboost.message.fields import KINDS, Kind, Message
 from spamboost.message.mime import parse
@@ -61,7 +63,8 @@ class Filter:
     def load(self) -> None:
         """Read the models into memory now. Otherwise that happens once it pays."""
         for kind in KINDS:
-            self.panel(kind).load()
+            with suppress(SpamboostError):  # raised again by any message that needs this model
+                self.panel(kind).load()
 
     def reload(self, kind: Kind) -> None:
         """Read a kind's models anew. If that fails, the old ones stay."""
@@ -98,5 +101,7 @@ class Filter:
         """Judge a stream, in order. With `jobs` above 1 (None: one a core), large ones fork workers."""
         from spamboost.workers import batches, ordered_map
 
+        if isinstance(messages, str | bytes):
+            raise SpamboostError("classify_many takes several messages: use classify for one")
         for verdicts in ordered_map(self.classify_batch, batches(messages, len), jobs, self.load):
             yield from verdicts
