@@ -202,9 +202,8 @@ def test_blanks_cannot_push_the_words_out_of_reach():
 
 
 def test_a_pgp_block_is_one_token():
-    signed = mail(
-        f"hi\n-----BEGIN PGP SIGNATURE-----\n\n{'iQEzBAEBCAAd+x/y' * 4}\nAb==\n=x1Yz\n-----END PGP SIGNATURE-----\nbye"
-    )
+    ciphertext = "iQEzBAEBCAAd+x/y" * 4 + "\nAb==\n=x1Yz"
+    signed = mail(f"hi\n-----BEGIN PGP SIGNATURE-----\n\n{ciphertext}\n-----END PGP SIGNATURE-----\nbye")
     assert tokens(signed) == tokens(mail("hi bye")) | {"block:pgp"}
     assert "pills" in tokens(mail("-----BEGIN PGP MESSAGE-----\n\nbuy cheap pills"))
 
