@@ -78,6 +78,7 @@ def test_verdicts_marks_and_dates_never_count(header):
         lambda raw: raw.replace(b"\n", b"\r\n"),
         lambda raw: b"From a@example.com Thu Jan  1 00:00:00 2026\n" + raw.replace(b"\nFrom ", b"\n>From "),
         lambda raw: b"X-Spam-Flag: YES\nX-UID: 7\nContent-Length: 5\n" + raw + b"\n\n",
+        lambda raw: raw.replace(b"\n", b"\r"),
         lambda raw: raw.decode().encode("utf-16"),
         lambda raw: raw.decode().encode("utf-8-sig"),
     ],

@@ -31,11 +31,14 @@ def classify(
     show = _as_json if as_json else _as_text
 
     def work(batch: Iterable[Entry]) -> tuple[str, set[str], list[Unreadable]]:
-        found = list(read(batch))
-        mails = [mail for mail in found if isinstance(mail, Mail)]
-        verdicts = judge.classify_batch([mail.raw for mail in mails], explain)
-        text = "".join(map(show, [mail.source for mail in mails], verdicts))
-        return text, {v.verdict for v in verdicts}, [mail for mail in found if isinstance(mail, Unreadable)]
+        text, answers, failures = "", set[str](), []
+        for found in batches(read(batch), size_of):  # files may be larger than their entries said
+            mails = [mail for mail in found if isinstance(mail, Mail)]
+            verdicts = judge.classify_batch([mail.raw for mail in mails], explain)
+            text += "".join(map(show, [mail.source for mail in mails], verdicts))
+            answers.update([verdict.verdict for verdict in verdicts])
+            failures += [mail for mail in found if isinstance(mail, Unreadable)]
+        return text, answers, failures
 
     all_answers: set[str] = set()
     failed = False

@@ -75,7 +75,7 @@ class Content:
         self._html_left = max(0, self._html_left - len(html))
         self.add_text(_squeezed("".join(page.visible))[:MAX_TEXT])
         self._hidden += _squeezed(" ".join(page.hidden))[:MAX_HIDDEN]
-        self._links += [link.strip()[:MAX_LINK_LENGTH] for link in page.links]
+        self._links += [link.strip()[:MAX_LINK_LENGTH] for link in dict.fromkeys(page.links)]
         self.traits |= page.traits
 
     def message(self, kind: Kind, subject: str = "", headers: str = "") -> Message:

@@ -12,7 +12,7 @@ class Message(NamedTuple):
     text: str
     subject: str = ""
     headers: str = ""
-    """One `name:value` a line."""
+    """One `name:value` a line, with tabs between the values of a repeated field."""
     hidden: str = ""
     """Text that a reader would not see."""
     links: str = ""

@@ -110,6 +110,9 @@ class Page:
         self._word_broken = True
 
     def data(self, text: str) -> None:
+        if text.isspace():
+            self.visible.append(" ")
+            return
         fate = self._looks[-1][0]
         # A style sheet may set any background, so colours prove nothing once there is one.
         if fate == _SHOWN or (fate == _SAME_COLOUR and "style" in self._tags):
@@ -119,8 +122,6 @@ class Page:
                     self.traits.add("trick:split-word")
             self.visible.append(text)
             self._length += len(text.strip(_BLANKS))
-        elif text.isspace():
-            self.visible.append(" ")
         elif fate != _CODE:
             self.hidden.append(text)
 

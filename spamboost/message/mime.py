@@ -12,6 +12,7 @@ from spamboost.text import decode
 MAX_HEADER_BYTES = 100_000
 MAX_HEADERS = 100
 MAX_HEADER_LENGTH = 400
+MAX_REPEATS = 20
 MAX_BODY_BYTES = 3 * MAX_PART_BYTES
 MAX_SMS = 480
 
@@ -46,12 +47,18 @@ def parse(raw: bytes) -> Message:
         fields = _fields(parse_email_tree(b"Content-Type: text/plain\n" + header, mode="lazy"))
         content = salvage(header + body)
     subject = " ".join(fields.pop("subject", ()))[:MAX_TEXT]
-    lines = [f"{name}:{value[:MAX_HEADER_LENGTH]}" for name, values in fields.items() for value in values]
-    del lines[MAX_HEADERS:]
+    lines = [
+        f"{name}:{values[0][:MAX_HEADER_LENGTH] if len(values) == 1 else _joined(values)}"
+        for name, values in islice(fields.items(), MAX_HEADERS)
+    ]
     headers = "\n".join(lines)
     if headers.count("\n") >= len(lines) > 0:  # an encoded word can hold a line break
         headers = "\n".join([line.replace("\n", " ") for line in lines])
     return content.message("mail", subject, headers)
+
+
+def _joined(values: list[str]) -> str:
+    return "\t".join([value[:MAX_HEADER_LENGTH] for value in values[:MAX_REPEATS]])
 
 
 def _bare_text(raw: bytes) -> Message:

@@ -9,16 +9,16 @@ MAX_BYTES = 8_000_000
 
 # The line that starts a message in an mbox, told from prose by its date or by the header under it.
 ENVELOPE = (
-    rb"From (?:[^\n]{0,200}? (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:\d+ +)?[A-Z][a-z][a-z] +\d+ +\d+:\d\d"
-    rb"[^\n]{0,20}\d{4}[^\n]{0,40}\n"
+    rb"From (?:(?:[^ \n]{0,200}+ ++){1,6}?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +"
+    rb"(?:\d+ +)?[A-Z][a-z][a-z] +\d+ +\d+:\d\d[^\n]{0,20}\d{4}[^\n]{0,40}\n"
     rb"|(?:\S{0,200}|\S{0,100}@[^\n]{0,100}|\S{1,100} [^\n]{0,40}\d:\d\d:\d\d[^\n]{0,30}) *\r?\n"
     rb"(?=(?i:return-path|received|delivered-to|from|to|date|subject|message-id|mime-version|x-[\w-]+):))"
 )
 # What mailboxes, mail readers and filters add to a message after it has arrived.
 _MARKS = (
-    r"x-(?:spam|bogosity|rspam|dspam|crm114|status|keywords|label|t?uid|imap|offlineimap|mozilla-"
+    r"(?=[xscl])(?:x-(?:spam|bogosity|rspam|dspam|crm114|status|keywords|label|t?uid|imap|offlineimap|mozilla-"
     r"|account-key|gmail-labels|gm-thrid|evolution)"
-    r"|(?=(?:status: *[roud]{0,3}|(?:content-length|lines): *\d+) *(?:\n|\Z))"
+    r"|(?=(?:status: *[roud]{0,3}|(?:content-length|lines): *\d+) *(?:\n|\Z)))"
 )
 _MARKS_WITHIN = 1_000_000
 
@@ -42,7 +42,7 @@ def canonical(raw: bytes) -> bytes:
         raw = raw[:MAX_BYTES].decode("utf-16", "replace").encode()
     raw = raw.removeprefix(b"\xef\xbb\xbf")
     if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n")
+        raw = raw.replace(b"\r\n", b"\n") if b"\n" in raw.rstrip() else raw.replace(b"\r", b"\n")
     raw = raw.lstrip(b"\n")
     if envelopes := _FIRST_ENVELOPES.match(raw):
         raw = raw[envelopes.end() :]

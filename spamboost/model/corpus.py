@@ -66,7 +66,9 @@ def read_examples(
     records: list[Record] = []
     unreadable: list[Unreadable] = []
     work = partial(_from_examples, settings)
-    for parts, in_order, failures in ordered_map(work, batches(examples, _size), jobs):
+    for parts, in_order, failures in ordered_map(
+        work, batches(examples, lambda example: size_of(example.entry)), jobs
+    ):
         for kind, part in parts.items():
             corpora.setdefault(kind, Corpus(kind, settings[kind])).add(part)
         # Fitting needs it, and this process is idle while the workers read.
@@ -83,11 +85,11 @@ def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message]
     records: list[Record] = []
     messages: list[Message] = []
     unreadable: list[Unreadable] = []
-    for batch in batches(examples, _size):
+    found = ((mail, example) for example in examples for mail in read([example.entry]))
+    for batch in batches(found, lambda pair: len(pair[0][1])):
         # A stage at a time is kinder to the CPU's cache.
         raws, given = [], []
-        found = [(mail, example) for example in batch for mail in read([example.entry])]
-        for mail, example in found:
+        for mail, example in batch:
             if isinstance(mail, Unreadable):
                 unreadable.append(mail)
             elif (raw := canonical(mail.raw)) or example.kind:  # a table's row counts even if empty
@@ -102,10 +104,6 @@ def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message]
         records += map(Record, [*map(identity, raws)], [example.is_spam for example in given], pack(parsed))
         messages += parsed
     return records, messages, unreadable
-
-
-def _size(example: Example) -> int:
-    return size_of(example.entry)
 
 
 def _from_examples(

@@ -54,7 +54,7 @@ def from_paths(paths: Iterable[str], label: Label, others: Sequence[str] = ()) -
             os.path.join(path, name, "") for name in below if name.split("/")[0] not in (".", "..")
         )
         for entry in entries(path):
-            if not (f"{entry.source}/".startswith(nested) or _TRASHED.search(entry.source)):
+            if not ((nested and f"{entry.source}/".startswith(nested)) or _TRASHED.search(entry.source)):
                 yield Example(entry, label == "spam")
 
 

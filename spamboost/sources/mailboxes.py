@@ -9,6 +9,8 @@ from typing import BinaryIO, NamedTuple
 from spamboost.message.raw import ENVELOPE, MAX_BYTES
 
 _BLOCK = 1 << 20
+_FIRST_READ = 1 << 16
+_USUAL_SIZE = 3000  # of a file that cannot be an mbox, and so is not worth measuring
 _MOST_READ = 3 * MAX_BYTES
 _LONGEST_ENVELOPE = 500
 _BEFORE_MBOX = b"\xef\xbb\xbf\r\n"
@@ -30,7 +32,7 @@ class Unreadable(NamedTuple):
     cause: str
 
 
-class SmallFile(NamedTuple):
+class File(NamedTuple):
     """A file left for a worker to read: its name is cheaper to send than its content."""
 
     source: str
@@ -38,24 +40,24 @@ class SmallFile(NamedTuple):
     may_be_mbox: bool
 
 
-Entry = Mail | Unreadable | SmallFile
+Entry = Mail | Unreadable | File
 
 
 def size_of(entry: Entry) -> int:
-    return entry.size if isinstance(entry, SmallFile) else len(entry[1])
+    return entry.size if isinstance(entry, File) else len(entry[1])
 
 
 def entries(path: str) -> Iterator[Entry]:
     """What is at `path`, in a stable order. Pass each entry to `read`."""
     if os.path.isdir(path):
         return _folder(path, frozenset())
-    return _file(path, may_be_mbox=True, in_folder=False)
+    return _file(path, in_folder=False)
 
 
 def read(some: Iterable[Entry]) -> Iterator[Mail | Unreadable]:
     for entry in some:
-        if isinstance(entry, SmallFile):
-            yield from _messages(entry.source, entry.may_be_mbox, entry.size)
+        if isinstance(entry, File):
+            yield from _messages(entry.source, entry.may_be_mbox, is_regular=True)
         else:
             yield entry
 
@@ -63,27 +65,30 @@ def read(some: Iterable[Entry]) -> Iterator[Mail | Unreadable]:
 def _folder(path: str, parents: frozenset[str], in_maildir: bool = False) -> Iterator[Entry]:
     try:
         with os.scandir(path) as listing:
-            children = sorted((child.name, child.path, child.is_dir()) for child in listing)
+            children = sorted([(child.name, child.is_dir(), child.is_file()) for child in listing])
     except OSError as error:
         yield Unreadable(path, error.strerror or "unreadable")
         return
-    folders = {name for name, _, is_folder in children if is_folder}
+    folders = {name for name, is_folder, _ in children if is_folder}
     is_maildir = len(folders & {"cur", "new", "tmp"}) > 1
     if is_maildir:
         # Not its subfolders: .Junk is inside the inbox.
         children = [child for child in children if child[0] in ("cur", "new")]
     parents |= {os.path.realpath(path)}
-    for name, child, is_folder in children:
+    prefix = os.path.join(path, "")
+    for name, is_folder, is_file in children:
         if _BOOKKEEPING.match(name):
             continue
-        if not is_folder:
-            yield from _file(child, may_be_mbox=not in_maildir, in_folder=True)
-        elif os.path.realpath(child) not in parents:
-            yield from _folder(child, parents, is_maildir)
+        if is_file and (in_maildir or name.endswith(".eml")):
+            yield File(prefix + name, _USUAL_SIZE, False)
+        elif not is_folder:
+            yield from _file(prefix + name, in_folder=True)
+        elif os.path.realpath(prefix + name) not in parents:
+            yield from _folder(prefix + name, parents, is_maildir)
 
 
-def _file(path: str, may_be_mbox: bool, in_folder: bool) -> Iterator[Entry]:
-    may_be_mbox = may_be_mbox and not path.endswith(".eml")
+def _file(path: str, in_folder: bool) -> Iterator[Entry]:
+    may_be_mbox = not path.endswith(".eml")
     try:
         status = os.stat(path)
     except OSError as error:
@@ -91,26 +96,29 @@ def _file(path: str, may_be_mbox: bool, in_folder: bool) -> Iterator[Entry]:
         return
     is_regular = stat.S_ISREG(status.st_mode)
     if is_regular and status.st_size < _BLOCK:
-        yield SmallFile(path, status.st_size, may_be_mbox)
+        yield File(path, status.st_size, may_be_mbox)
     elif is_regular or not in_folder:
-        yield from _messages(path, may_be_mbox)
+        yield from _messages(path, may_be_mbox, is_regular)
     else:
         yield Unreadable(path, "not a regular file")
 
 
-def _messages(path: str, may_be_mbox: bool, size: int | None = None) -> Iterator[Mail | Unreadable]:
-    """With its `size` known, a file takes one read: a file object costs more than that."""
+def _messages(path: str, may_be_mbox: bool, is_regular: bool) -> Iterator[Mail | Unreadable]:
+    """Most files take one read, and a file object costs more than that."""
     try:
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            head = os.read(descriptor, size + 1) if size is not None else b""
-            if len(head) == size and not head.startswith(_NEEDS_A_LOOK if may_be_mbox else _ARCHIVES):
+            head = os.read(descriptor, _FIRST_READ)
+            is_whole = is_regular and len(head) < _FIRST_READ
+            if is_whole and not head.startswith(_NEEDS_A_LOOK if may_be_mbox else _ARCHIVES):
                 yield Mail(path, head)
                 return
             with open(descriptor, "rb", closefd=False) as file:
                 head += file.read(_BLOCK)
                 if head.startswith(_ARCHIVES):
                     yield Unreadable(path, "an archive or database, not a message: unpack or export it")
+                elif may_be_mbox and head.startswith(b"From ") and b"\rFrom " in head and b"\n" not in head:
+                    yield Unreadable(path, "an mbox with CR line ends: convert them to LF")
                 elif may_be_mbox and head.lstrip(_BEFORE_MBOX).startswith(b"From "):
                     yield from _numbered(path, _split_mbox(head, file))
                 else:

@@ -19,6 +19,7 @@ _UNREAD_HEADER = re.compile(
     r"|x-(?:gm|ms-exchange-organization|microsoft|ymail|yahoofiltered|ui-|amavis|razor|pyzor|dcc)"
     r"|x-(?:vade|vr-|cmae|cnfs|pmx|ironport|sieve|getmail|folder|classif|text-classif|mlf|tm-as)"
 )
+_RECEIVED_DATE = re.compile(r";[^\t]*")
 _HOST = re.compile(r"://(?:[^\s/@]{0,80}@)?([\w.-]{1,100})")
 
 
@@ -34,8 +35,7 @@ def _byte_table(kept: str, zero_digits: bool = False) -> bytes:
 
 
 _BODY_TABLE = _byte_table("$")
-_HEADER_TABLE = _byte_table(".-:;\n", zero_digits=True)
-_NOT_PUNCTUATION = bytes(byte for byte in range(256) if chr(byte) not in PUNCTUATION)
+_HEADER_TABLE = _byte_table(".-:;\t\n", zero_digits=True)
 _LONGEST_CACHED = 30
 
 
@@ -60,13 +60,12 @@ def _with_plain_words(words: list[str], tricks: set[str]) -> list[str]:
     return result
 
 
-def _read(text: str, stem: str, tricks: set[str]) -> tuple[list[str], str]:
+def _read(text: str, stem: str, tricks: set[str]) -> tuple[list[str], list[str]]:
     """A text's words and its punctuation. Disguises go into `tricks`."""
-    data = text.encode()
-    words = data.translate(_BODY_TABLE).decode().split()
+    words = text.encode().translate(_BODY_TABLE).decode().split()
     if not text.isascii():
         words = _with_plain_words(words, tricks)
-    return stemmed(words, stem), data.translate(None, _NOT_PUNCTUATION).decode()
+    return stemmed(words, stem), [sign for sign in PUNCTUATION if sign in text]
 
 
 @lru_cache(maxsize=1024)
@@ -77,18 +76,18 @@ def _origin(name: str) -> str:
     return f"header-{name}:" if name in _CONTENT_ORIGINS else f"{name}:"
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _header_tokens(line: str) -> list[str]:
     name, _, value = line.partition(":")
     origin = _origin(name)
     if not origin:
         return []
     if origin.endswith("received:"):
-        value = value.partition(";")[0]  # a date follows
+        value = _RECEIVED_DATE.sub("", value)
     words = value.replace(":", " ").replace(";", " ").split()
     if not value.isascii():
         words = _with_plain_words(words, set())
-    return [origin, *[origin + word for word in words]]
+    return [origin, *[origin + word for word in set(words)]]
 
 
 def mail_tokens(message: Message, stem: str) -> Tokens:
