@@ -200,7 +200,7 @@ def test_nightly_training_does_not_undo_a_move_to_junk():
 
 def test_a_stray_text_among_mail_does_not_replace_the_sms_model():
     run("train", SAMPLE)
-    make_maildir(Path("ham"), [b"a note", *(synthetic("ham", n) for n in range(20))])
+    make_maildir(Path("ham"), [b"a note", b"", *(synthetic("ham", n) for n in range(20))])
     assert b"sms.db (171 ham, 70 spam)" in run("train", "--replace", "--ham", "ham").stdout
 
 

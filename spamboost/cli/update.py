@@ -34,7 +34,7 @@ def learn(paths: Sequence[str], action: str, model: str | None, jobs: int | None
     examples = (Example(entry, action == "spam") for entry in input_entries(paths) if entry)
     updates, unreadable = training.learn(examples, model, action == "forget", jobs)
     if not (updates or unreadable):
-        raise SpamboostError("no messages found: name a message, an mbox, a Maildir or a folder")
+        raise SpamboostError("the input is empty: name a message, an mbox, a Maildir or a folder")
     if action == "forget":
         return _report(updates, unreadable, "Forgot", "not in the model")
     return _report(updates, unreadable, f"Learned as {action}", "known or repeated")

@@ -92,11 +92,9 @@ def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message]
         for mail, example in batch:
             if isinstance(mail, Unreadable):
                 unreadable.append(mail)
-            elif (raw := canonical(mail.raw)) or example.kind:  # a table's row counts even if empty
+            elif (raw := canonical(mail.raw)) or example.kind:  # an empty file is an empty mbox
                 raws.append(raw)
                 given.append(example)
-            else:
-                unreadable.append(Unreadable(mail.source, "it is empty"))
         parsed = [
             message._replace(kind=kind) if kind and kind != message.kind else message
             for message, (_, _, kind) in zip(map(parse, raws), given, strict=True)
