@@ -167,6 +167,9 @@ def test_a_full_model_retires_its_oldest(monkeypatch, large_model):
     assert update.ham + update.spam == 2800 and Store.open(str(large_model)).label(oldest) is None
     (update,) = spamboost.train(synthetic_corpus(5, start=7000), large_model)
     assert (update.ham + update.spam, update.retired) == (2800, 10)
+    monkeypatch.setitem(records.CAPACITY, "mail", 20)
+    spam_first = [("spam", SPAM), *(("ham", synthetic("ham", n)) for n in range(25))]
+    assert spamboost.train(spam_first, "small.db")[0][3:5] == (19, 1)
 
 
 def test_corrections_made_during_a_train_are_kept(monkeypatch, model):

@@ -140,6 +140,11 @@ def test_encodings_and_forwarding_give_the_plain_words():
             "Content-Type: text/plain; charset=utf-16le",
         ),
         multipart(b"Content-Type: multipart/mixed; boundary=cutAA\n\n--cutAA\n" + encoded + b"--cutAA--"),
+        multipart(
+            b"Content-Transfer-Encoding: quoted-printable\n\n" + text.encode(),
+            b"Content-Disposition: attachment; filename*=utf-8''a.pdf; filename*0=a.pdf\n\nx",
+        ),
+        mail(f'<img src="data:image/png;base64,{"A" * 200_000}">{text}', HTML),
         multipart(encoded).replace(b"boundary=cut", b"boundary=wrong"),
         b">From a@example.com\nSubject: a note\nno colon\nContent-Type: text/plain\n" + encoded,
         multipart(b"Content-Type: message/rfc822\n\n" + mail(text)),
@@ -226,6 +231,7 @@ def test_a_large_attachment_hides_nothing_and_can_be_learned():
         "From: call me back",
         "From here call\nme: back",
         "Status: call me back",
+        "Received: 500 USD",
     ],
 )
 def test_a_bare_text_with_a_colon_loses_no_words(text):

@@ -59,6 +59,11 @@ def test_encodings_line_ends_and_labels(encoding, line_end, labels):
         ('id\tlabel\ttext\n10\tham\t"a\n11\tspam\t6"', ['"a', '6"']),
         ("2026-01-01 10:00,ham,see you\n2026-01-02 11:00,spam,win", ["see you", "win"]),
         ("m1,ham,see you\nm2,spam,win", ["see you", "win"]),
+        ("author,comment,label\nAnn Lee,see you at six then,0\nBo Li,wow,1", ["see you at six then", "wow"]),
+        ("email,comment,label\nann@example.com,see you,0\nbo@example.com,wow,1", ["see you", "wow"]),
+        ("Mon Jan 4,ham,你好\nTue Jan 5,spam,发票", ["你好", "发票"]),
+        ("type,body,result\n1,a,ham\n0,b,spam", ["a", "b"]),
+        ("label,text\nham,a\n\ufefflabel,text\nspam,b", ["a", "b"]),
         ("email,spam\na,0\nb,1", ["a", "b"]),
         ("text,is_ham\na,1\nb,0", ["a", "b"]),
         ("Spam?,SMS text\n0,a\n1,b", ["a", "b"]),
@@ -81,6 +86,7 @@ def test_no_row_is_dropped_or_cut(text, expected):
         ("label\ttext\nmaybe\tb\nham\ta", "line 2: unknown label 'maybe'"),
         ("legit\tOk\nham\ta", "line 1: unknown label 'legit'"),
         ("no spam\tsee you\nham\ta", "line 1: unknown label 'no spam'"),
+        ("see you at 5, bring the cake\na,ham\nb,spam", "line 1: unknown label"),
         ("a,0,1\nb,1,0", "several columns"),
         ("ham\ta\nspam\n", "line 2: no text"),
         ("\n\n", "is empty"),
@@ -117,6 +123,11 @@ def test_an_mbox_splits_at_envelopes_only(monkeypatch, line_end, block):
 def test_other_envelopes(envelope):
     Path("box").write_bytes((envelope + b"\n" + HAM + b"\n") * 2)
     assert [canonical(item.raw) for item in read("box")] == [canonical(HAM)] * 2
+
+
+def test_messages_that_thunderbird_has_deleted_are_left_out():
+    Path("box").write_bytes(b"".join(ENVELOPE + b"X-Mozilla-Status: %04x\n" % n + HAM for n in (9, 1)))
+    assert [item.source for item in read("box")] == ["box:2"]
 
 
 def test_a_file_of_one_message_is_named_by_its_path():

@@ -81,10 +81,10 @@ def _plain_options(arguments: list[str], flags: dict[str, str]) -> dict[str, Any
 
 
 def _filter(arguments: list[str]) -> int:
-    from spamboost.delivery.pipe import EX_TEMPFAIL, pass_through
+    from spamboost.delivery.pipe import pass_through
 
     if {"--help", "-h"} & {*arguments} and not (waiting := _has_input()):
-        return _guarded(["filter", "--help"]) or (EX_TEMPFAIL if waiting is None else 0)
+        return _guarded(["filter", "--help"]) or (os.EX_TEMPFAIL if waiting is None else 0)
     if os.isatty(0):
         warn("filter reads a message from a pipe: try `spamboost filter < mail.txt`")
         return 2

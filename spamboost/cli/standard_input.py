@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 
 from spamboost.errors import UsageError
-from spamboost.message.raw import MAX_BYTES
-from spamboost.sources.mailboxes import Entry, Mail, Unreadable, entries
+from spamboost.message.raw import MAX_READ
+from spamboost.sources.mailboxes import Entry, Mail, entries, unreadable
 
 _BLOCK = 1 << 20
 
@@ -19,8 +19,8 @@ def input_entries(paths: Sequence[str], by_line: bool = False) -> Iterator[Entry
             yield from _lines(path)
         elif path == "-":
             with open(0, "rb", closefd=False) as file:
-                raw = file.read(3 * MAX_BYTES)
-                while len(raw) == 3 * MAX_BYTES and file.read(_BLOCK):
+                raw = file.read(MAX_READ)
+                while len(raw) == MAX_READ and file.read(_BLOCK):
                     pass  # the writer expects all of it to be read
             yield Mail("-", raw)
         else:
@@ -34,4 +34,4 @@ def _lines(path: str) -> Iterator[Entry | None]:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             yield from lines(file, path)
     except OSError as error:
-        yield Unreadable(path, error.strerror or "unreadable")
+        yield unreadable(path, error)

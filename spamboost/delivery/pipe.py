@@ -6,7 +6,6 @@ from collections.abc import Callable
 from spamboost.delivery.marking import marked
 from spamboost.errors import describe, warn
 
-EX_TEMPFAIL = 75
 _MOST_HELD = 64_000_000
 _BLOCK = 1 << 20
 
@@ -26,7 +25,7 @@ def pass_through(judge: Callable[[bytes], list[str]]) -> int:
                 _write(block)
     except (OSError, MemoryError) as error:
         warn(f"cannot pass the message on: {describe(error)}")
-        return EX_TEMPFAIL
+        return os.EX_TEMPFAIL
     return 0
 
 

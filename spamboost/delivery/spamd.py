@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from os import EX_DATAERR, EX_PROTOCOL
 from typing import NamedTuple
 
 from spamboost import api
@@ -12,7 +13,6 @@ from spamboost.verdict.judge import Filter
 
 MAX_MESSAGE = 64_000_000
 MAX_HEAD = 8192
-EX_DATAERR, EX_UNAVAILABLE, EX_SOFTWARE, EX_TEMPFAIL, EX_PROTOCOL = 65, 69, 70, 75, 76
 
 _VERBS = rb"CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|PROCESS|HEADERS|TELL|PING|SKIP"
 _REQUEST_LINE = re.compile(rb"(%s) SPAMC/(\d{1,3})\.(\d{1,3})\r?\n" % _VERBS)

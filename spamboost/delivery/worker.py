@@ -1,4 +1,4 @@
-"""One server process: many connections at once, none of which can hold up another."""
+"""One server process: many connections at once, and no waiting for a slow one."""
 
 import os
 import selectors
@@ -166,7 +166,7 @@ class Worker:
             # A bug's own words may quote the message.
             cause = error if isinstance(error, SpamboostError) else type(error).__name__
             warn(f"{request.verb} failed: {cause}")
-            raise RefusedError(spamd.EX_SOFTWARE, "failed: see the server's log") from None
+            raise RefusedError(os.EX_SOFTWARE, "failed: see the server's log") from None
         if note:
             milliseconds = 1000 * (time.perf_counter() - started)
             warn(f"{request.verb} {note} bytes={len(request.message)} ms={milliseconds:.1f}")
@@ -175,9 +175,9 @@ class Worker:
     def _learn_aside(self, client: _Client, request: Request) -> None:
         """Learning waits for the disk and for other learners, so a child process does it."""
         if not self._allow_tell:
-            raise RefusedError(spamd.EX_UNAVAILABLE, "TELL is off: start the server with --allow-tell")
+            raise RefusedError(os.EX_UNAVAILABLE, "TELL is off: start the server with --allow-tell")
         if len(self._learners) >= MAX_LEARNERS:
-            raise RefusedError(spamd.EX_TEMPFAIL, "too many learners")
+            raise RefusedError(os.EX_TEMPFAIL, "too many learners")
         if pid := os.fork():
             self._learners.add(pid)
             self._close(client)
@@ -203,7 +203,7 @@ class Worker:
 
     def _evict(self, client: _Client, reason: str) -> None:
         if client.reply is None and not client.refused:
-            self._refuse(client, RefusedError(spamd.EX_TEMPFAIL, reason))
+            self._refuse(client, RefusedError(os.EX_TEMPFAIL, reason))
         self._close(client)
 
     def _close(self, client: _Client) -> None:

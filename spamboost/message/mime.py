@@ -19,11 +19,12 @@ MAX_SMS = 480
 _FIELD = re.compile(rb"[!-9;-~]{1,100}[ \t]*:")
 # Names that ordinary text does not put before a colon at the start of a line.
 _MAIL_FIELD = re.compile(
-    rb"^(?:(?:subject|received|return-path|message-id|content-type|mime-version"
+    rb"^(?:received:.*\n.|(?:subject|return-path|message-id|content-type|mime-version"
     rb"|content-transfer-encoding)[ \t]*:|(?:from|to)[ \t]*:(?:.{0,200}@|.*\n(?:from|to|date):))",
     re.IGNORECASE | re.MULTILINE,
 )
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+[ \t]*:|\Z)")
+_INLINE_IMAGE = re.compile(rb";base64,[\w+/=\n]{1000,}+")
 _SMALL_PART = 4000
 _ABSENT = [""]
 
@@ -72,7 +73,7 @@ def _bare_text(raw: bytes) -> Message:
 
 def _abridged(body: bytes) -> bytes:
     """The beginning of each part. The parser's work and memory can grow faster than its input."""
-    pieces = body.split(b"\n--", 10 * MAX_PARTS)
+    pieces = _INLINE_IMAGE.sub(b",", body).split(b"\n--", 10 * MAX_PARTS)
     large = sum(len(piece) > _SMALL_PART for piece in pieces)
     share = max(_SMALL_PART, min(MAX_PART_BYTES, MAX_BODY_BYTES // (large + 1)))
     return b"\n--".join([piece[:share] for piece in pieces])[:MAX_BODY_BYTES]

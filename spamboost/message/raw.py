@@ -6,6 +6,8 @@ from hashlib import sha256
 from spamboost.message.header import field_pattern, without_fields
 
 MAX_BYTES = 8_000_000
+# Enough for MAX_BYTES to be left when line ends and marks are gone.
+MAX_READ = 3 * MAX_BYTES
 
 # The line that starts a message in an mbox, told from prose by its date or by the header under it.
 ENVELOPE = (
@@ -37,7 +39,7 @@ def canonical(raw: bytes) -> bytes:
 
     Stored identities depend on this function, so a change to it needs a migration.
     """
-    raw = raw[: 3 * MAX_BYTES]
+    raw = raw[:MAX_READ]
     if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
         raw = raw[:MAX_BYTES].decode("utf-16", "replace").encode()
     raw = raw.removeprefix(b"\xef\xbb\xbf")

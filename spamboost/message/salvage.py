@@ -2,6 +2,7 @@
 
 import re
 from binascii import a2b_base64, a2b_qp
+from contextlib import suppress
 from email import message_from_string
 from itertools import islice
 
@@ -10,19 +11,25 @@ from spamboost.text import decode
 
 # This parser tests every line against every open boundary.
 _MOST_LINES_TIMES_BOUNDARIES = 500_000
-_BASE64_LINES = re.compile(rb"(?:[A-Za-z0-9+/]*+=*+[ \t]*+(?:\n|\Z))*+")
+_BASE64_LINES = re.compile(rb"(?:[ \t]*+[A-Za-z0-9+/]*+=*+[ \t]*+(?:\n|\Z))*+")
 _BASE64_BLOCK = re.compile(rb"(?<=\n)(?:[A-Za-z0-9+/]{40,}+\n)++[A-Za-z0-9+/]*+=*+")
 _MIME_SYNTAX = re.compile(rb"\n(?:--|content-).*|\n(?=\n)", re.IGNORECASE)
 
 
 def salvage(raw: bytes) -> Content:
-    content = Content()
     lowered = raw.lower()
     containers = lowered.count(b"multipart/") + lowered.count(b"message/")
     lines = raw.count(b"\n") + raw.count(b"\r")
-    if containers > MAX_PARTS or containers * lines > _MOST_LINES_TIMES_BOUNDARIES:
-        _add_flat(content, raw.partition(b"\n\n")[2], "")
-        return content
+    if containers <= MAX_PARTS and containers * lines <= _MOST_LINES_TIMES_BOUNDARIES:
+        with suppress(Exception):  # malformed parameters make it raise errors of many kinds
+            return _by_parts(raw)
+    content = Content()
+    _add_flat(content, raw.partition(b"\n\n")[2], "")
+    return content
+
+
+def _by_parts(raw: bytes) -> Content:
+    content = Content()
     # Latin-1 keeps every byte as it is.
     root = message_from_string(raw.decode("latin-1"))
     for part in islice(root.walk(), MAX_PARTS):
@@ -53,6 +60,7 @@ def _transfer_decoded(data: bytes, encoding: str) -> bytes:
         return a2b_qp(data)
     if encoding == "base64" and (lines := _BASE64_LINES.match(data)):
         # Mailing lists append a plain footer; gateways decode the body and leave the label.
-        digits = lines[0].translate(None, b"= \t\n")
-        return a2b_base64(digits + b"A" * (len(digits) % 4 == 1) + b"==") + data[lines.end() :]
+        blocks = lines[0].translate(None, b" \t\n").split(b"=")
+        decoded = [a2b_base64(block + b"A" * (len(block) % 4 == 1) + b"==") for block in blocks if block]
+        return b"".join(decoded) + data[lines.end() :]
     return data

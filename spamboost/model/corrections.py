@@ -1,4 +1,4 @@
-"""Learns and forgets single messages, in a time that does not grow with the model."""
+"""Learns and forgets single messages, without a full fit where that would be slow."""
 
 import struct
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from spamboost import tokens
 from spamboost.learning.settings import Settings
 from spamboost.learning.trust import class_trust
-from spamboost.model.fitting import fit_records, held_records, weights_only
+from spamboost.model.fitting import fit_records, held_records, weights_only, within_capacity
 from spamboost.model.records import CAPACITY, unpack
 from spamboost.model.scorer import Model
 from spamboost.model.store import Record, Store, Summary
@@ -41,22 +41,19 @@ def apply(store: Store, changes: Changes, jobs: int | None = 1) -> None:
     if _needs_fit(store, summary, changes):
         held = {record.id: record for record in held_records(store) if record.id not in changes}
         held |= {identity: record for identity, record in changes.items() if record}
-        retired = list(held)[: -CAPACITY[summary.kind]]
-        for identity in (*changes, *retired):
+        kept = {record.id: record for record in within_capacity(held.values())}
+        for identity in changes.keys() | (held.keys() - kept.keys()):
             store.delete_record(identity)
-        for identity in retired:
-            del held[identity]
-        store.add_records(held[identity] for identity in changes if identity in held)
-        fit_records(held.values(), summary.settings, jobs).write(store)
+        store.add_records(kept[identity] for identity in changes if identity in kept)
+        fit_records(kept.values(), summary.settings, jobs).write(store)
         return
     for identity, record in changes.items():
         if old := store.record(identity):
             _remove(store, old)
         if record:
             _add(store, record)
-    summary = store.summary()
-    for oldest in list(store.records(max(0, summary.ham + summary.spam - CAPACITY[summary.kind]))):
-        _remove(store, oldest)
+    while (summary := store.summary()).ham + summary.spam > CAPACITY[summary.kind]:
+        _remove(store, next(r for r in store.records() if r.is_spam == (summary.spam > summary.ham)))
 
 
 def _needs_fit(store: Store, summary: Summary, changes: Changes) -> bool:

@@ -1,5 +1,6 @@
 """A full fit of a model to the messages that it holds."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import compress
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from spamboost.errors import SpamboostError
 from spamboost.learning.settings import Settings
 from spamboost.message.fields import Kind
 from spamboost.model.corpus import Corpus
-from spamboost.model.records import kind_of
+from spamboost.model.records import CAPACITY, kind_of
 from spamboost.model.store import Record, Store, Summary, TokenRow
 
 SMOOTHING: dict[Kind, float] = {"sms": 0.1, "mail": 0.2}
@@ -37,6 +38,20 @@ def distinct(records: Iterable[Record]) -> dict[bytes, Record]:
         if chosen.setdefault(record.id, record).is_spam and not record.is_spam:
             chosen[record.id] = record
     return chosen
+
+
+def within_capacity(records: Collection[Record]) -> list[Record]:
+    """`records` come oldest first."""
+    counts = Counter(record.is_spam for record in records)
+    retiring: Counter[bool] = Counter()
+    for _ in range(len(records) - CAPACITY[usual_kind(records)]):
+        retiring[counts[True] - retiring[True] > counts[False] - retiring[False]] += 1
+    kept = []
+    for record in records:
+        retiring[record.is_spam] -= 1
+        if retiring[record.is_spam] < 0:
+            kept.append(record)
+    return kept
 
 
 def fit_records(

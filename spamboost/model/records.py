@@ -7,7 +7,7 @@ import zstandard
 from spamboost.errors import SpamboostError
 from spamboost.message.fields import Kind, Message
 
-# A model holds this many messages at most. Past that, the oldest go.
+# A model holds this many messages at most. Past that, the oldest of the larger class go.
 CAPACITY: dict[Kind, int] = {"mail": 200_000, "sms": 1_000_000}
 
 _FORM = {"sms": b"s", "mail": b"m"}

@@ -11,9 +11,9 @@ from spamboost.message.fields import KINDS, Kind
 from spamboost.model import corrections
 from spamboost.model.atomic import drafting
 from spamboost.model.corpus import Corpus, Progress, as_records, read_examples
-from spamboost.model.fitting import distinct, fit_records, held_records, usual_kind
+from spamboost.model.fitting import distinct, fit_records, held_records, usual_kind, within_capacity
 from spamboost.model.locations import exists, own_model
-from spamboost.model.records import CAPACITY, kind_of
+from spamboost.model.records import kind_of
 from spamboost.model.store import Record, Store
 from spamboost.sources.labelled import Example
 from spamboost.sources.mailboxes import Unreadable
@@ -121,7 +121,7 @@ def _train_one(
             changed += 1
             held.pop(identity, None)
         held[identity] = record
-    records = list(held.values())[-CAPACITY[usual_kind(held.values())] :]
+    records = within_capacity(held.values())
     if needs_both and len({record.is_spam for record in records}) < 2:
         only, other = ("spam", "ham") if records[0].is_spam else ("ham", "spam")
         raise SpamboostError(f"the corpus has one class only ({only}): add rows labelled {other}")

@@ -19,7 +19,7 @@ _TEXT_HEADINGS = (
     re.compile(r"(?:sms|e?-?mail|message|msg)[ _]?(?:text|body|content)?|teks"),
 )
 _SEPARATORS = "\t,;|"
-_SAMPLE_ROWS = 300
+SAMPLE_ROWS = 300
 _MOST_TITLE_ROWS = 10
 _MOST_COLUMNS = 30
 _LAST = -1
@@ -108,20 +108,21 @@ def find_layout(path: str, text: str) -> Layout:
 def _first_rows(text: str, separator: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text[:5_000_000]), delimiter=separator)
     rows, line = [], 1
-    for cells in islice(reader, 10 * _SAMPLE_ROWS):
+    for cells in islice(reader, 10 * SAMPLE_ROWS):
         if trimmed(cells):
             rows.append(Row(line, cells))
         line = reader.line_num + 1
-    return rows[:_SAMPLE_ROWS] or [Row(1, [])]
+    return rows[:SAMPLE_ROWS] or [Row(1, [])]
 
 
 def _merit(rows: list[Row], column: int) -> tuple[bool, float]:
-    """A heading outvotes words, and words outvote digits, which may be a count or an index."""
+    """`label` outvotes words, words outvote a vaguer heading, and that outvotes bare digits."""
     cells = [cell_at(row.cells, column) for row in rows if len(row.cells) > 1]
     votes = sum((cell in LABELS) + (cell in _WORDS) / 2 for cell in cells)
     heading = _heading(rows, column) if votes else None
     name = cell_at(heading.cells, column) if heading else ""
-    return bool(_LABEL_HEADING.fullmatch(name) or _TRUTH_HEADING.fullmatch(name)), votes
+    is_plainly_named = name.startswith("label") or bool(_TRUTH_HEADING.fullmatch(name))
+    return is_plainly_named, votes * (1.2 if _LABEL_HEADING.fullmatch(name) else 1)
 
 
 def _heading(rows: list[Row], column: int) -> Row | None:
@@ -149,8 +150,5 @@ def _is_title(cells: list[str], column: int) -> bool:
     if len(trimmed(cells)) < 2:
         return name not in LABELS
     first = _name(cells[0])
-    return (
-        name not in LABELS
-        and (column != _LAST or name[:1].isdigit() or " " in name)
-        and (len(first.split()) > 2 or (" " in first and "spam" not in first) or _name(cells[-1]).isdigit())
-    )
+    is_a_phrase = column == 0 and (len(first.split()) > 2 or (" " in first and "spam" not in first))
+    return name not in LABELS and (is_a_phrase or bool(re.fullmatch(r"(?:19|20)\d\d", _name(cells[-1]))))

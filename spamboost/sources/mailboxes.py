@@ -4,18 +4,20 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
-from spamboost.message.raw import ENVELOPE, MAX_BYTES
+from spamboost.message.raw import ENVELOPE, MAX_READ
 
 _BLOCK = 1 << 20
 _FIRST_READ = 1 << 16
 _USUAL_SIZE = 3000  # of a file that cannot be an mbox, and so is not worth measuring
-_MOST_READ = 3 * MAX_BYTES
 _LONGEST_ENVELOPE = 500
 _BEFORE_MBOX = b"\xef\xbb\xbf\r\n"
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd", b"SQLite format 3\0")
 _NEEDS_A_LOOK = (*_ARCHIVES, b"From ", b"\xef", b"\r", b"\n")
+# Thunderbird leaves a moved or deleted message in its mbox, so marked, until that is compacted.
+_EXPUNGED = re.compile(rb"\nX-Mozilla-Status: \w{3}[89a-f]\b")
 _BOOKKEEPING = re.compile(
     r"\.|dovecot(?:\.(?:index|list|mailbox)|-(?:uid|keywords|acl))|cyrus\.(?:index|cache|header)|courierimap"
     r"|(?:maildirfolder|subscriptions|Thumbs\.db|.*\.msf)$"
@@ -43,6 +45,10 @@ class File(NamedTuple):
 Entry = Mail | Unreadable | File
 
 
+def unreadable(path: str, error: OSError) -> Unreadable:
+    return Unreadable(path, error.strerror or "unreadable")
+
+
 def size_of(entry: Entry) -> int:
     return entry.size if isinstance(entry, File) else len(entry[1])
 
@@ -67,10 +73,10 @@ def _folder(path: str, parents: frozenset[str], in_maildir: bool = False) -> Ite
         with os.scandir(path) as listing:
             children = sorted([(child.name, child.is_dir(), child.is_file()) for child in listing])
     except OSError as error:
-        yield Unreadable(path, error.strerror or "unreadable")
+        yield unreadable(path, error)
         return
     folders = {name for name, is_folder, _ in children if is_folder}
-    is_maildir = len(folders & {"cur", "new", "tmp"}) > 1
+    is_maildir = {"cur", "new"} <= folders or {"cur", "tmp"} <= folders or folders == {"new", "tmp"}
     if is_maildir:
         # Not its subfolders: .Junk is inside the inbox.
         children = [child for child in children if child[0] in ("cur", "new")]
@@ -92,7 +98,7 @@ def _file(path: str, in_folder: bool) -> Iterator[Entry]:
     try:
         status = os.stat(path)
     except OSError as error:
-        yield Unreadable(path, error.strerror or "unreadable")
+        yield unreadable(path, error)
         return
     is_regular = stat.S_ISREG(status.st_mode)
     if is_regular and status.st_size < _BLOCK:
@@ -122,11 +128,11 @@ def _messages(path: str, may_be_mbox: bool, is_regular: bool) -> Iterator[Mail |
                 elif may_be_mbox and head.lstrip(_BEFORE_MBOX).startswith(b"From "):
                     yield from _numbered(path, _split_mbox(head, file))
                 else:
-                    yield Mail(path, head + file.read(_MOST_READ))
+                    yield Mail(path, head + file.read(MAX_READ))
         finally:
             os.close(descriptor)
     except OSError as error:
-        yield Unreadable(path, error.strerror or "unreadable")
+        yield unreadable(path, error)
 
 
 def _split_mbox(buffer: bytes, file: BinaryIO) -> Iterator[bytes]:
@@ -144,7 +150,7 @@ def _split_mbox(buffer: bytes, file: BinaryIO) -> Iterator[bytes]:
             yield bytes(message) + buffer[start : found.end()]
             message.clear()
             start = found.end()
-        if len(message) < _MOST_READ:
+        if len(message) < MAX_READ:
             message += buffer[start:settled]
         buffer = buffer[settled:] + block
     yield bytes(message)
@@ -152,8 +158,7 @@ def _split_mbox(buffer: bytes, file: BinaryIO) -> Iterator[bytes]:
 
 def _numbered(path: str, messages: Iterator[bytes]) -> Iterator[Mail]:
     """Name each message `path:number`, or just `path` if it is alone."""
-    held, number = next(messages), 1
-    for message in messages:
-        yield Mail(f"{path}:{number}", held)
-        held, number = message, number + 1
-    yield Mail(f"{path}:{number}" if number > 1 else path, held)
+    first = list(islice(messages, 2))
+    for number, message in enumerate(chain(first, messages), 1):
+        if not _EXPUNGED.search(message, 0, _LONGEST_ENVELOPE):
+            yield Mail(f"{path}:{number}" if len(first) > 1 else path, message)

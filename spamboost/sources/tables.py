@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from spamboost.errors import SpamboostError, describe
 from spamboost.message.fields import Label
-from spamboost.sources.layout import LABELS, Layout, Row, cell_at, find_layout, trimmed
+from spamboost.sources.layout import LABELS, SAMPLE_ROWS, Layout, Row, cell_at, find_layout, trimmed
 from spamboost.text import decode
 
-_SAMPLE_ROWS = 300
+_PROSE = re.compile(r"(?m)^(?!(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ).*?(?:[^\W\d] +[^\W\d]|[^\W\d\x00-\x7f])")
 
 
 class _Span(NamedTuple):
@@ -37,10 +37,10 @@ def read_table(path: str) -> list[tuple[Label, str]]:
     if not rows:
         raise SpamboostError(f"{path} has no labelled rows: each needs ham or spam, and a text")
     names = layout.names
-    start, following = _text_span(rows[:_SAMPLE_ROWS], layout)
+    start, following = _text_span(rows[:SAMPLE_ROWS], layout)
     table: list[tuple[Label, str]] = []
     for line, cells in rows:
-        if cells == layout.heading:
+        if layout.heading == [cells[0].lstrip("\ufeff"), *cells[1:]]:
             continue  # files that were joined repeat it
         found = cell_at(cells, layout.column)
         if found not in LABELS or len(cells) <= start:
@@ -91,17 +91,16 @@ def _text_span(sample: list[Row], layout: Layout) -> _Span:
     width = len(names) or min(len(trimmed(cells) if layout.column < 0 else cells) for _, cells in sample)
     label = layout.column % max(width, 1)
 
-    def wordiness(column: int) -> tuple[int, int]:
-        cells = [cells[column] for _, cells in sample if len(cells) > column]
-        return sum(bool(re.search(r"[^\W\d] +[^\W\d]", cell)) for cell in cells), len(
-            re.sub(r"[\W\d]", "", "".join(cells))
-        )
+    def rank(column: int) -> tuple[bool, bool, int]:
+        """Prose beats addresses and dates; then a heading decides; then the number of letters."""
+        text = "\n".join(cells[column] for _, cells in sample if len(cells) > column)
+        return bool(_PROSE.search(text)), column == layout.text_column, sum(map(str.isalpha, text))
 
     others = [column for column in range(max(width, 2)) if column != label]
-    start = layout.text_column if layout.text_column is not None else max(others, key=wordiness)
+    start = max(others, key=rank)
     if not names:
-        # Columns of words just before it are its beginning, cut off by an unquoted separator.
-        while start - 1 in others and wordiness(start - 1)[1]:
+        # Columns of prose just before it are its beginning, cut off by an unquoted separator.
+        while start - 1 in others and rank(start - 1)[0]:
             start -= 1
     last_named = max(
         (i for i, name in enumerate(names) if name and not name.startswith("unnamed")), default=0
