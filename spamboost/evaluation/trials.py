@@ -14,7 +14,7 @@ from spamboost.learning.methods import fit
 from spamboost.learning.settings import Settings
 from spamboost.model import corrections
 from spamboost.model.corpus import Corpus, Progress
-from spamboost.model.fitting import SMOOTHING, distinct, fit_records, usual_kind
+from spamboost.model.fitting import SMOOTHING, distinct, usual_kind
 from spamboost.model.records import unpack
 from spamboost.model.scorer import Model, score_terms
 from spamboost.model.store import Record, Store
@@ -93,7 +93,7 @@ def with_model(model: Model, records: Sequence[Record], progress: Progress) -> T
 def online(records: Sequence[Record], settings: Settings, progress: Progress) -> Trial:
     """Judge each message and then learn it, from an empty model, with the code that `learn` runs."""
     store = Store.in_memory()
-    fit_records([], settings, jobs=1).write(store)
+    corrections.start_empty(store, settings)
     scores = []
     for record, message in zip(records, unpack(record.fields for record in records), strict=True):
         model = Model(store)

@@ -29,8 +29,8 @@ def effective(store: Store | None, changes: Changes) -> dict[bytes, Record | Non
     }
 
 
-def start_empty(store: Store) -> None:
-    fit_records([], Settings(), jobs=1).write(store)
+def start_empty(store: Store, settings: Settings) -> None:
+    fit_records([], settings, jobs=1).write(store)
 
 
 def apply(store: Store, changes: Changes, jobs: int | None = 1) -> None:

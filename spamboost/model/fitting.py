@@ -93,7 +93,7 @@ def fit_records(
 
 def held_records(store: Store) -> list[Record]:
     """All of a model's messages, oldest first and without their steps."""
-    records = [Record(*record[:3]) for record in store.records()]
+    records = [record.without_step() for record in store.records()]
     summary = store.summary()
     if len(records) != summary.ham + summary.spam:
         raise weights_only(store)

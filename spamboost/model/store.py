@@ -63,6 +63,9 @@ class Record(NamedTuple):
     fields: bytes
     step: bytes | None = None
 
+    def without_step(self) -> "Record":
+        return Record(self.id, self.is_spam, self.fields)
+
 
 TokenRow = tuple[str, int, int, float]
 """A token, its ham and spam counts, and its DS."""

@@ -145,7 +145,7 @@ def _changes_between(before: Store | None, now: Store) -> corrections.Changes:
     old, new = before.labels() if before else {}, now.labels()
     changed = sorted({identity for identity, _ in old.items() ^ new.items()})
     records = {identity: now.record(identity) for identity in changed}
-    return {identity: record and Record(*record[:3]) for identity, record in records.items()}
+    return {identity: record and record.without_step() for identity, record in records.items()}
 
 
 def learn(
@@ -186,7 +186,7 @@ def _correct(path: str, changes: corrections.Changes, jobs: int | None) -> int:
                 shutil.copyfile(path, draft.path)
             with Store.editing(draft.path, path) as store:
                 if not current:
-                    corrections.start_empty(store)
+                    corrections.start_empty(store, Settings())
                 corrections.apply(store, changes, jobs)
             draft.commit()
     return len(changes)
