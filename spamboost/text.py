@@ -6,6 +6,9 @@ from functools import lru_cache
 
 import webencodings
 
+# Newsletters pad their preview line with hundreds of these.
+INVISIBLE = "\xad\u034f\u200b\u200c\u200d\u2060\ufeff"
+
 # Labels that say nothing in practice, or that would make ASCII words unreadable when wrong.
 _IDLE_LABELS = {"windows-1252", "utf-16le", "utf-16be", "replacement", "x-user-defined"}
 _CODE_PAGES = {"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5"}

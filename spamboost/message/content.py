@@ -3,7 +3,7 @@
 import re
 
 from spamboost.message.fields import Kind, Message
-from spamboost.text import decode
+from spamboost.text import INVISIBLE, decode
 
 MAX_PARTS = 100
 MAX_PART_BYTES = 128_000
@@ -22,8 +22,7 @@ _PGP_BLOCK = re.compile(
 _CHARSET = re.compile(r"""charset\s*+=\s*+["']?([\w.:-]{1,40})""", re.IGNORECASE)
 _NAME_PART = re.compile(r"[^\W\d_]{2,20}")
 _MEDIA_TYPE = re.compile(r"[\w.+/-]{1,80}")
-# Newsletters pad their preview line with hundreds of these.
-_FILLER = re.compile("[\u034f\u00ad\u200b-\u200d\u2060\ufeff][\\s\u034f\u00ad\u200b-\u200d\u2060\ufeff]{4,}+")
+_FILLER = rf"[{INVISIBLE}][\s{INVISIBLE}]{{4,}}+"
 
 
 def is_text(media_type: str) -> bool:
@@ -69,12 +68,12 @@ class Content:
         self._text += text[:MAX_TEXT] + "\n"
 
     def _add_html(self, html: str) -> None:
-        from spamboost.message.html import Page  # lxml takes longer to import than Python to start
+        from spamboost.message.html import read_page  # lxml takes longer to import than Python to start
 
-        page = Page(html[: self._html_left], enough_text=MAX_TEXT)
+        page = read_page(html[: self._html_left], enough_text=MAX_TEXT)
         self._html_left = max(0, self._html_left - len(html))
-        self.add_text(_squeezed("".join(page.visible))[:MAX_TEXT])
-        self._hidden += _squeezed(" ".join(page.hidden))[:MAX_HIDDEN]
+        self.add_text(_squeezed(page.visible)[:MAX_TEXT])
+        self._hidden += _squeezed(page.hidden)[:MAX_HIDDEN]
         self._links += [link.strip()[:MAX_LINK_LENGTH] for link in dict.fromkeys(page.links)]
         self.traits |= page.traits
 
@@ -91,5 +90,5 @@ def _opens_with_blanks(text: str) -> bool:
 
 def _squeezed(text: str) -> str:
     """The text's beginning, with no run of blanks to push its words past the limit."""
-    text = text if text.isascii() else _FILLER.sub(" ", text)
+    text = text if text.isascii() else re.sub(_FILLER, " ", text)
     return " ".join(text.split(None, _MOST_WORDS)[:_MOST_WORDS])

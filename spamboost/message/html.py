@@ -3,10 +3,17 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import filterfalse, repeat
+from typing import NamedTuple
 
 from lxml import etree
 
-_BLANKS = " \t\r\n\xa0\xad\u034f\u2007\u200b\u200c\u200d\u2060\ufeff"
+from spamboost.text import INVISIBLE
+
+# Stands for a tag or comment that does not part words.
+_JOINT = "\0"
+_SPLIT_WORD = re.compile(f"{_JOINT}(?<=[A-Za-z]{_JOINT}){_JOINT}*+[A-Za-z]")
+_BLANKS = f" \t\r\n\xa0\u2007{INVISIBLE}{_JOINT}"
 _FEED_SIZE = 4096
 _INLINE = frozenset(
     "a abbr b big cite code del em font i ins mark s small span strike strong sub sup tt u wbr".split()
@@ -61,69 +68,102 @@ def _as_style(attributes: Mapping[str, str]) -> str:
     return style
 
 
-class Page:
-    """The visible text, hidden text, links and traits of one HTML part."""
+class Page(NamedTuple):
+    visible: str
+    hidden: str
+    links: list[str]
+    traits: set[str]
 
-    __slots__ = ("_length", "_looks", "_tags", "_word_broken", "hidden", "links", "traits", "visible")
 
-    def __init__(self, html: str, enough_text: int) -> None:
-        self.visible = [" "]
-        self.hidden: list[str] = []
-        self.links: list[str] = []
-        self.traits: set[str] = set()
+class _Reader:
+    """A parser and its target. Text piles up without a Python call, until its fate changes."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self.data = self._pieces.append
+        self._parser = etree.HTMLParser(target=self, no_network=True)  # type: ignore[arg-type]
+
+    def read(self, html: str, enough_text: int) -> Page:
+        self._visible: list[str] = []
+        self._hidden: list[str] = []
+        self._links: list[str] = []
         self._tags: set[str] = set()
-        self._looks = [_PLAIN]
-        self._length = 0
-        self._word_broken = False
-        parser = etree.HTMLParser(target=self, no_network=True)  # type: ignore[arg-type]
-        for start in range(0, len(html) or 1, _FEED_SIZE):
-            parser.feed(html[start : start + _FEED_SIZE])
-            if self._length > enough_text:
+        self._outer_looks: list[_Look] = []
+        self._look = _PLAIN
+        length = counted = 0
+        self._parser.feed(html[:_FEED_SIZE])
+        for start in range(_FEED_SIZE, len(html), _FEED_SIZE):
+            self._sort_pieces()
+            texts, counted = filterfalse(str.isspace, self._visible[counted:]), len(self._visible)
+            length += sum(map(len, map(str.strip, texts, repeat(_BLANKS))))
+            if length > enough_text:
                 break
-        parser.close()
+            self._parser.feed(html[start : start + _FEED_SIZE])
+        self._parser.close()
+        visible, traits = "".join(self._visible), {f"html:{tag}" for tag in self._tags & _KNOWN_TAGS}
+        if _SPLIT_WORD.search(visible):
+            traits.add("trick:split-word")
+        return Page(visible.replace(_JOINT, ""), " ".join(self._hidden), self._links, traits)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._tags.add(tag)
-        look = self._looks[-1]
+        look = outer = self._look
+        self._outer_looks.append(outer)
         if tag in _BREAKS:
-            self.visible.append(" ")
+            self._pieces.append(" ")
         elif tag in _NEVER_SHOWN:
             look = (_CODE, True, *look[2:])
         else:
-            self._word_broken = True
+            self._pieces.append(_JOINT)
         if attributes:
             if link := attributes.get("href") or attributes.get("src"):
-                self.links.append(link)
+                self._links.append(link)
             if look[2] and "class" in attributes:
                 look = _styled(look, "font-size:medium")  # as the style sheet is likely to say
             if not _STYLING.isdisjoint(attributes):
                 look = _styled(look, _as_style(attributes))
-        self._looks.append(look)
+        if look[0] != outer[0]:
+            self._sort_pieces()
+        self._look = look
+        self._tags.add(tag)
 
     def end(self, tag: str) -> None:
         if tag in _BREAKS:
-            self.visible.append(" ")
-        if len(self._looks) > 1:
-            self._looks.pop()
+            self._pieces.append(" ")
+        if self._outer_looks:
+            outer = self._outer_looks.pop()
+            if outer[0] != self._look[0]:
+                self._sort_pieces()
+            self._look = outer
 
     def comment(self, _text: str) -> None:
-        self._word_broken = True
+        self._pieces.append(_JOINT)
 
-    def data(self, text: str) -> None:
-        if text.isspace():
-            self.visible.append(" ")
-            return
-        fate = self._looks[-1][0]
+    def _sort_pieces(self) -> None:
+        fate = self._look[0]
         # A style sheet may set any background, so colours prove nothing once there is one.
         if fate == _SHOWN or (fate == _SAME_COLOUR and "style" in self._tags):
-            if self._word_broken:
-                self._word_broken = False
-                if (joint := self.visible[-1][-1:] + text[:1]).isalpha() and joint.isascii():
-                    self.traits.add("trick:split-word")
-            self.visible.append(text)
-            self._length += len(text.strip(_BLANKS))
-        elif fate != _CODE:
-            self.hidden.append(text)
+            self._visible += self._pieces
+        else:
+            for piece in self._pieces:
+                if piece.isspace() or piece == _JOINT:
+                    self._visible.append(piece)
+                elif fate != _CODE:
+                    self._hidden.append(piece)
+        self._pieces.clear()
 
-    def close(self) -> None:
-        self.traits.update([f"html:{tag}" for tag in self._tags & _KNOWN_TAGS])
+    close = _sort_pieces
+
+
+# Making a parser costs as much as reading a small page. Each thread takes one for itself.
+_idle_readers: list[_Reader] = []
+
+
+def read_page(html: str, enough_text: int) -> Page:
+    """Reads `html`, which has no NUL, until about `enough_text` characters are visible."""
+    try:
+        reader = _idle_readers.pop()
+    except IndexError:
+        reader = _Reader()
+    page = reader.read(html, enough_text)
+    _idle_readers.append(reader)
+    return page
