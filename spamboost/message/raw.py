@@ -24,8 +24,10 @@ _MARKS = (
 )
 _MARKS_WITHIN = 1_000_000
 
-
 _MARK_FIELDS = field_pattern(_MARKS)
+# `in` finds a byte fastest as a number, and `re` finds these few bytes faster than `in`.
+_CR, _QUOTE = b"\r>"
+_HAS_QUOTED_FROM = re.compile(rb">From ").search
 _QUOTED_FROM = re.compile(rb"\n>+From ")
 _FIRST_ENVELOPES = re.compile(rb"(?:>?%s){1,5}" % ENVELOPE)
 
@@ -43,14 +45,14 @@ def canonical(raw: bytes) -> bytes:
     if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
         raw = raw[:MAX_BYTES].decode("utf-16", "replace").encode()
     raw = raw.removeprefix(b"\xef\xbb\xbf")
-    if b"\r" in raw:
+    if _CR in raw:
         raw = raw.replace(b"\r\n", b"\n") if b"\n" in raw.rstrip() else raw.replace(b"\r", b"\n")
     raw = raw.lstrip(b"\n")
     if envelopes := _FIRST_ENVELOPES.match(raw):
         raw = raw[envelopes.end() :]
     end = raw.find(b"\n\n", 0, _MARKS_WITHIN) + 1 or _MARKS_WITHIN
     raw = without_fields(raw[:end], _MARK_FIELDS) + raw[end : end + 2 * MAX_BYTES]
-    if b">From " in raw:
+    if _QUOTE in raw and _HAS_QUOTED_FROM(raw):
         raw = _QUOTED_FROM.sub(b"\nFrom ", raw, count=10_000)
     return raw[:MAX_BYTES].strip()
 

@@ -37,6 +37,7 @@ def _byte_table(kept: str, zero_digits: bool = False) -> bytes:
 _BODY_TABLE = _byte_table("$")
 _HEADER_TABLE = _byte_table(".-:;\t\n", zero_digits=True)
 _LONGEST_CACHED = 30
+_SIGNS = PUNCTUATION.encode()
 
 
 def _plain_words(word: str) -> tuple[list[str], list[str]]:
@@ -60,12 +61,13 @@ def _with_plain_words(words: list[str], tricks: set[str]) -> list[str]:
     return result
 
 
-def _read(text: str, stem: str, tricks: set[str]) -> tuple[list[str], list[str]]:
+def _read(text: str, stem: str, tricks: set[str]) -> tuple[list[str], str]:
     """A text's words and its punctuation. Disguises go into `tricks`."""
-    words = text.encode().translate(_BODY_TABLE).decode().split()
+    data = text.encode()
+    words = data.translate(_BODY_TABLE).decode().split()
     if not text.isascii():
         words = _with_plain_words(words, tricks)
-    return stemmed(words, stem), [sign for sign in PUNCTUATION if sign in text]
+    return stemmed(words, stem), _SIGNS.translate(None, _SIGNS.translate(None, data)).decode()
 
 
 @lru_cache(maxsize=1024)
@@ -76,7 +78,7 @@ def _origin(name: str) -> str:
     return f"header-{name}:" if name in _CONTENT_ORIGINS else f"{name}:"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _header_tokens(line: str) -> list[str]:
     name, _, value = line.partition(":")
     origin = _origin(name)
