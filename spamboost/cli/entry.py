@@ -18,7 +18,7 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     # The matrices are sparse, so BLAS threads would only take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(5000)
+    gc.set_threshold(50_000)
     if "filter" in arguments and (arguments[0] == "filter" or not _OTHER_COMMANDS & {*arguments}):
         arguments.remove("filter")
         status = _filter(arguments)

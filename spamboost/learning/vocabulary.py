@@ -1,54 +1,80 @@
 """Numbers the tokens of many messages, and lays their x out as a sparse matrix."""
 
+import os
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from spamboost.learning.arrays import Integers, Matrix
 
+# Past this, a builder starts again, so that each worker's memory stays flat.
+_MOST_REMEMBERED = 300_000
+
 
 class Chunk(NamedTuple):
-    """The rows of a batch of messages, numbered by a vocabulary of its own. Cheap to pickle."""
+    """The rows of a batch of messages, numbered by one process's builder. Cheap to pickle."""
 
-    tokens: str
+    process: int
+    known: int
+    """How many tokens that builder's earlier chunks have brought."""
+    new_tokens: str
     columns: "array[int]"
     group_sizes: "array[int]"
     group_x: "array[float]"
     row_ends: "array[int]"
 
 
+def _numbering() -> defaultdict[str, int]:
+    return defaultdict(count().__next__)
+
+
 class ChunkBuilder:
+    """Keeps its numbers from chunk to chunk, so that a common token is sent and joined only once."""
+
     def __init__(self) -> None:
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        self._columns: list[int] = []
-        self._sizes, self._x, self._row_ends = array("I"), array("f"), array("I")
+        self._numbers = _numbering()
+        self._start_chunk()
+
+    def _start_chunk(self) -> None:
+        if len(self._numbers) > _MOST_REMEMBERED:
+            self._numbers = _numbering()
+        self._known = len(self._numbers)
+        self._columns, self._sizes, self._x, self._row_ends = array("I"), array("I"), array("f"), array("I")
 
     def add_row(self, groups: Iterable[tuple[set[str], float]]) -> None:
         for tokens, x in groups:
-            self._columns += map(self._numbers.__getitem__, tokens)
+            self._columns.fromlist([*map(self._numbers.__getitem__, tokens)])
             self._sizes.append(len(tokens))
             self._x.append(x)
         self._row_ends.append(len(self._columns))
 
-    def finish(self) -> Chunk:
-        columns = array("I", self._columns)
-        return Chunk("\n".join(self._numbers), columns, self._sizes, self._x, self._row_ends)
+    def take_chunk(self) -> Chunk:
+        new = [*islice(reversed(self._numbers), len(self._numbers) - self._known)]
+        rows = self._columns, self._sizes, self._x, self._row_ends
+        chunk = Chunk(os.getpid(), self._known, "\n".join(reversed(new)), *rows)
+        self._start_chunk()
+        return chunk
 
 
 class Vocabulary:
     """Joins chunks into one matrix: a row a message, a column a token."""
 
     def __init__(self) -> None:
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._numbers = _numbering()
+        self._by_process: dict[int, array[int]] = {}
         self._chunks: list[tuple[array[int], Chunk]] = []
 
     def add(self, part: Chunk) -> None:
-        tokens = part.tokens.split("\n") if part.tokens else []
-        numbers = array("I", list(map(self._numbers.__getitem__, tokens)))
-        self._chunks.append((numbers, part._replace(tokens="")))
+        """Each builder's chunks must come in order."""
+        if not part.known:
+            self._by_process[part.process] = array("I")
+        numbers = self._by_process[part.process]
+        if part.new_tokens:
+            numbers.fromlist([*map(self._numbers.__getitem__, part.new_tokens.split("\n"))])
+        self._chunks.append((numbers, part._replace(new_tokens="")))
 
     def finish(self, rows: Sequence[int]) -> "tuple[list[str], Matrix]":
         """The tokens, sorted, and the matrix of `rows`. Neither depends on how the work was split."""
@@ -63,7 +89,7 @@ class Vocabulary:
         blocks = [csr_array((0, len(order)), dtype=np.float32)]
         while self._chunks:
             numbers, part = self._chunks.pop(0)
-            columns = rank.take(numbers).take(part.columns)
+            columns = rank.take(np.take(numbers, part.columns))
             x = np.repeat(part.group_x, part.group_sizes)
             starts = np.array([0, *part.row_ends], np.int32)
             blocks.append(csr_array((x, columns, starts), shape=(len(starts) - 1, len(order))))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
+from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamboost.learning.settings import Settings
@@ -30,6 +31,21 @@ class _Part(NamedTuple):
     headers: Chunk
 
 
+class _Tokeniser:
+    """Turns batches of messages into parts of one corpus. Each worker has its own copy."""
+
+    def __init__(self, kind: Kind, settings: Settings) -> None:
+        self._reading = kind, settings.stem, settings.scaled
+        self._content, self._headers = ChunkBuilder(), ChunkBuilder()
+
+    def part(self, records: list[Record], messages: Iterable[Message] | None = None) -> _Part:
+        for message in messages or unpack(record.fields for record in records):
+            tokens = tokenize(message, *self._reading)
+            self._content.add_row(tokens.content)
+            self._headers.add_row(tokens.headers)
+        return _Part(records, self._content.take_chunk(), self._headers.take_chunk())
+
+
 class Corpus:
     """Records, and their tokens as a model of one kind and with given settings sees them."""
 
@@ -44,7 +60,7 @@ class Corpus:
         self._headers.add(part.headers)
 
     def add_records(self, records: Iterable[Record], jobs: int | None) -> None:
-        work = partial(_from_records, self.kind, self.settings)
+        work = _Tokeniser(self.kind, self.settings).part
         for part in ordered_map(work, batches(records, lambda record: len(record.fields)), jobs):
             self.add(part)
 
@@ -65,7 +81,7 @@ def read_examples(
     corpora: dict[Kind, Corpus] = {}
     records: list[Record] = []
     unreadable: list[Unreadable] = []
-    work = partial(_from_examples, settings)
+    work = partial(_from_examples, {kind: _Tokeniser(kind, own) for kind, own in settings.items()})
     for parts, in_order, failures in ordered_map(
         work, batches(examples, lambda example: size_of(example.entry)), jobs
     ):
@@ -105,25 +121,11 @@ def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message]
 
 
 def _from_examples(
-    settings: Mapping[Kind, Settings], examples: list[Example]
+    tokenisers: Mapping[Kind, _Tokeniser], examples: list[Example]
 ) -> tuple[dict[Kind, _Part], list[Record], list[Unreadable]]:
     records, messages, unreadable = as_records(examples)
     parts = {}
     for kind in {message.kind for message in messages}:
-        rows = [row for row, message in enumerate(messages) if message.kind == kind]
-        some = [messages[row] for row in rows]
-        parts[kind] = _part([records[row] for row in rows], some, kind, settings[kind])
+        chosen = [message.kind == kind for message in messages]
+        parts[kind] = tokenisers[kind].part([*compress(records, chosen)], compress(messages, chosen))
     return parts, records, unreadable
-
-
-def _from_records(kind: Kind, settings: Settings, records: list[Record]) -> _Part:
-    return _part(records, unpack(record.fields for record in records), kind, settings)
-
-
-def _part(records: list[Record], messages: Iterable[Message], kind: Kind, settings: Settings) -> _Part:
-    content, headers = ChunkBuilder(), ChunkBuilder()
-    for message in messages:
-        tokens = tokenize(message, kind, settings.stem, settings.scaled)
-        content.add_row(tokens.content)
-        headers.add_row(tokens.headers)
-    return _Part(records, content.finish(), headers.finish())
