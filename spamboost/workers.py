@@ -38,22 +38,24 @@ def ordered_map(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     jobs: int | None,
-    before_fork: Callable[[], object] = lambda: None,
+    prepare: Callable[[], object] = lambda: None,
 ) -> Iterator[Result]:
     """`map`, on `jobs` processes (None: one a core) once there are enough items to pay for them.
 
-    Workers are forked, so they share a loaded model; joblib's would each start Python and load it.
+    `prepare` runs first if there are that many, even on one core. Workers are forked, so they share
+    what it loaded; joblib's would each start Python and load it again.
     """
     jobs = jobs or core_count()
     items = iter(items)
-    first = list(islice(items, 2)) if jobs > 1 else []
-    if len(first) < 2:
+    first = list(islice(items, 2))
+    if len(first) == 2:
+        prepare()
+    if len(first) < 2 or jobs == 1:
         yield from map(work, chain(first, items))
         return
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    before_fork()
     pool = ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (work,))
     try:
         running: deque[Future[Result]] = deque()
