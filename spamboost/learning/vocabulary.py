@@ -3,8 +3,9 @@
 import os
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count, islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ def _numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
+def _numbered(tokens: Collection[str], numbers: dict[str, int]) -> list[int]:
+    # itemgetter is the fastest, but gives a tuple only for two or more.
+    return [*itemgetter(*tokens)(numbers)] if len(tokens) > 1 else [numbers[token] for token in tokens]
+
+
 class ChunkBuilder:
     """Keeps its numbers from chunk to chunk, so that a common token is sent and joined only once."""
 
@@ -46,7 +52,7 @@ class ChunkBuilder:
 
     def add_row(self, groups: Iterable[tuple[set[str], float]]) -> None:
         for tokens, x in groups:
-            self._columns.fromlist([*map(self._numbers.__getitem__, tokens)])
+            self._columns.fromlist(_numbered(tokens, self._numbers))
             self._sizes.append(len(tokens))
             self._x.append(x)
         self._row_ends.append(len(self._columns))
@@ -73,7 +79,7 @@ class Vocabulary:
             self._by_process[part.process] = array("I")
         numbers = self._by_process[part.process]
         if part.new_tokens:
-            numbers.fromlist([*map(self._numbers.__getitem__, part.new_tokens.split("\n"))])
+            numbers.fromlist(_numbered(part.new_tokens.split("\n"), self._numbers))
         self._chunks.append((numbers, part._replace(new_tokens="")))
 
     def finish(self, rows: Sequence[int]) -> "tuple[list[str], Matrix]":
