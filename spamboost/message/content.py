@@ -15,7 +15,8 @@ MAX_LINK_LENGTH = 80
 
 _BLANKS = bytes(range(33))
 _MOST_WORDS = MAX_TEXT // 4
-_PGP_BLOCK = re.compile(
+# Left uncompiled, as _FILLER is: few messages need them, and each process would pay.
+_PGP_BLOCK = (
     r"-----BEGIN PGP (?!SIGNED)[A-Z ]++-----(?:\n\w+: .*+)*+(?:\s++[\w+/=]{20,}+)*+"
     r"(?:(?:\s++[\w+/=]++){0,2}\s++-----END PGP [A-Z ]++-----)?"
 )
@@ -61,7 +62,7 @@ class Content:
 
     def add_text(self, text: str) -> None:
         if "-----BEGIN PGP " in text:
-            text = _PGP_BLOCK.sub(" ", text)
+            text = re.sub(_PGP_BLOCK, " ", text)
             self.traits.add("block:pgp")
         if len(text) > MAX_TEXT and _opens_with_blanks(text):
             text = _squeezed(text)
@@ -90,5 +91,6 @@ def _opens_with_blanks(text: str) -> bool:
 
 def _squeezed(text: str) -> str:
     """The text's beginning, with no run of blanks to push its words past the limit."""
-    text = text if text.isascii() else re.sub(_FILLER, " ", text)
+    if any(map(text.__contains__, INVISIBLE)):
+        text = re.sub(_FILLER, " ", text)
     return " ".join(text.split(None, _MOST_WORDS)[:_MOST_WORDS])
