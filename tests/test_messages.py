@@ -149,6 +149,9 @@ def test_encodings_and_forwarding_give_the_plain_words():
         b">From a@example.com\nSubject: a note\nno colon\nContent-Type: text/plain\n" + encoded,
         multipart(b"Content-Type: message/rfc822\n\n" + mail(text)),
         mail("", subject=f"=?utf-8?b?{base64.b64encode(text.encode()).decode()}?= a note"),
+        mail("", subject=f"a note.=?utf-8?b?{base64.b64encode(text.encode()).decode()}?=."),
+        multipart(b"Content-Type: text/plain\n" + text.encode()),
+        multipart(text.encode() + b"\n\nmore"),
     ]
     for form in forms:
         assert words(mail(text)) <= words(form), form
@@ -166,6 +169,20 @@ def test_encodings_and_forwarding_give_the_plain_words():
 )
 def test_disguised_words(disguised, trick):
     assert {"viagra", trick} <= tokens(mail(disguised, HTML))
+
+
+def test_a_salvaged_messages_file_names_are_decoded():
+    refused = "Content-Transfer-Encoding: quoted-printable\n\ncafé".encode()
+    file = b'Content-Type: application/pdf; name="=?utf-8?b?UmVjaG51bmcucGRm?="\n\n%PDF'
+    assert "file:rechnung" in tokens(multipart(refused, file))
+
+
+@pytest.mark.parametrize("before", ["<script>a", "<p hidden>a<b", "<!-- a", "<plaintext>", "<textarea>a", ""])
+def test_a_page_leaves_nothing_behind_for_the_next(before):
+    page = mail('<p>Buy <a href="http://shop.example">now</a>', HTML)
+    alone = tokens(page)
+    tokens(mail(before, HTML))
+    assert tokens(page) == alone >= {"buy", "now"}
 
 
 def test_real_russian_is_untouched():

@@ -2,6 +2,7 @@
 
 import re
 
+from spamboost.message.encoded_words import decoded
 from spamboost.message.fields import Kind, Message
 from spamboost.text import INVISIBLE, decode
 
@@ -49,7 +50,12 @@ class Content:
         if media_type != "text/plain" and _MEDIA_TYPE.fullmatch(media_type):
             self.traits.add(f"type:{media_type}")
         if filename:
-            self.traits.update(f"file:{word}" for word in _NAME_PART.findall(filename[-60:].lower()))
+            ending = decoded(filename[-MAX_TEXT:])[-60:].lower()
+            self.traits.update(f"file:{word}" for word in _NAME_PART.findall(ending))
+
+    def add_subject(self, subject: str) -> None:
+        """That of a forwarded message."""
+        self.add_text(decoded(subject[:MAX_TEXT]))
 
     def add_body(self, data: bytes, content_type: str) -> None:
         is_html = "html" in content_type.partition(";")[0].lower()
@@ -81,7 +87,9 @@ class Content:
     def message(self, kind: Kind, subject: str = "", headers: str = "") -> Message:
         links = "\n".join(list(dict.fromkeys(self._links))[:MAX_LINKS]) if self._links else ""
         text, traits = self._text[:MAX_TOTAL_TEXT].strip(), " ".join(sorted(self.traits))
-        return Message(kind, text, subject, headers, self._hidden[:MAX_HIDDEN], links, traits)
+        return Message(
+            kind, text, decoded(subject[:MAX_TEXT]), headers, self._hidden[:MAX_HIDDEN], links, traits
+        )
 
 
 def _opens_with_blanks(text: str) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree, walk
 
-from spamboost.message.content import MAX_PART_BYTES, MAX_PARTS, MAX_TEXT, Content, is_text
+from spamboost.message.content import MAX_PART_BYTES, MAX_PARTS, Content, is_text
 from spamboost.message.fields import Message
 from spamboost.text import decode
 
@@ -47,7 +47,7 @@ def parse(raw: bytes) -> Message:
         # The first Content-Type wins, so the parser looks for no parts.
         fields = _fields(parse_email_tree(b"Content-Type: text/plain\n" + header, mode="lazy"))
         content = salvage(header + body)
-    subject = " ".join(fields.pop("subject", ()))[:MAX_TEXT]
+    subject = " ".join(fields.pop("subject", ()))
     lines = [
         f"{name}:{values[0][:MAX_HEADER_LENGTH] if len(values) == 1 else _joined(values)}"
         for name, values in islice(fields.items(), MAX_HEADERS)
@@ -89,15 +89,21 @@ def _read_parts(header: bytes, body: bytes) -> tuple[Fields, Content]:
         media, fields = part.content_type, top if part is root else _fields(part)
         content.add_type(media, part.filename)
         if part is not root and "subject" in fields:
-            content.add_text(fields["subject"][0][:MAX_TEXT])
+            content.add_subject(fields["subject"][0])
         if is_text(media) and not content.is_full:
             encoding = fields.get("content-transfer-encoding", _ABSENT)[0]
             if "quoted" in encoding.lower() and not body.isascii():
                 raise ParseError("quoted-printable would lose its 8-bit bytes")
+            if part is not root and not (encoding and part.content) and _has_stray_line(fields):
+                raise ParseError("no empty line ends a part's header, so its text was read as fields")
             content.add_body(part.content or b"", fields.get("content-type", _ABSENT)[0])
         elif media.startswith("multipart/") and not part.children:
             raise ParseError("no part has the declared boundary")
     return top, content
+
+
+def _has_stray_line(fields: Fields) -> bool:
+    return not all(name.strip().replace("-", "_").isidentifier() for name in fields)
 
 
 def _fields(part: PyLazyMimePart) -> Fields:

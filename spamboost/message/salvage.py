@@ -36,7 +36,7 @@ def _by_parts(raw: bytes) -> Content:
         media, declared = part.get_content_type(), str(part.get("content-type", ""))
         content.add_type(media, part.get_filename(""))
         if part is not root and "subject" in part:
-            content.add_text(decode(str(part["subject"])[:MAX_TEXT].encode("latin-1")))
+            content.add_subject(decode(str(part["subject"])[:MAX_TEXT].encode("latin-1")))
         if isinstance(payload := part.get_payload(), str) and not content.is_full:
             data = payload.encode("latin-1")
             if media.startswith("multipart/"):
