@@ -47,6 +47,9 @@ def test_encodings_line_ends_and_labels(encoding, line_end, labels):
     [
         ('ham\t"open\nspam\tclose"\n', ['"open', 'close"']),
         ('ham,"open\nspam,close"\n', ['"open', 'close"']),
+        ('0,"open\n1,close"\n', ['"open', 'close"']),
+        ('0,"a\nb"\n1,"list:\n1,apples"\n', ["a\nb", "list:\n1,apples"]),
+        ('label,text\n0,"Totals:\n1,200 units"\n1,b', ["Totals:\n1,200 units", "b"]),
         ('ham,"two\nlines"\nspam,one\n', ["two\nlines", "one"]),
         ("v1,v2,,,\nham,a,b,c,\nspam,d,,,\n", ["a,b,c", "d"]),
         (",label,text,date\n0,ham,a,2026\n1,spam,b,2026\n", ["a", "b"]),
@@ -87,6 +90,7 @@ def test_no_row_is_dropped_or_cut(text, expected):
         ("legit\tOk\nham\ta", "line 1: unknown label 'legit'"),
         ("no spam\tsee you\nham\ta", "line 1: unknown label 'no spam'"),
         ("see you at 5, bring the cake\na,ham\nb,spam", "line 1: unknown label"),
+        ('ham,"two\nlines"\nham,a\nspam,"say "hi" now"\n', "line 4: a stray quote"),
         ("a,0,1\nb,1,0", "several columns"),
         ("ham\ta\nspam\n", "line 2: no text"),
         ("\n\n", "is empty"),

@@ -12,6 +12,8 @@ from spamboost.sources.layout import LABELS, SAMPLE_ROWS, Layout, Row, cell_at, 
 from spamboost.text import decode
 
 _PROSE = re.compile(r"(?m)^(?!(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ).*?(?:[^\W\d] +[^\W\d]|[^\W\d\x00-\x7f])")
+# Neither 1,200 nor 5,0 holds a label.
+_NUMBER = re.compile(r"^\d,\d++(?!,)|(?<!\S)\d+,\d$")
 
 
 class _Span(NamedTuple):
@@ -33,7 +35,7 @@ def read_table(path: str) -> list[tuple[Label, str]]:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     layout = find_layout(path, text)
-    rows = [row for row in _rows(text, layout) if row.line >= layout.first_line and trimmed(row.cells)]
+    rows = [row for row in _rows(path, text, layout) if row.line >= layout.first_line and trimmed(row.cells)]
     if not rows:
         raise SpamboostError(f"{path} has no labelled rows: each needs ham or spam, and a text")
     names = layout.names
@@ -56,27 +58,34 @@ def read_table(path: str) -> list[tuple[Label, str]]:
     return table
 
 
-def _rows(text: str, layout: Layout) -> list[Row]:
+def _rows(path: str, text: str, layout: Layout) -> list[Row]:
     """Quotes are CSV quoting only if that reading is well-formed and swallows no row."""
     lines, separator = text.split("\n"), layout.separator
     reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
-    rows, start = [], 0
+    rows, start, needs_quoting = [], 0, False
     try:
         for cells in reader:
-            if reader.line_num > start + 1 and _are_rows(lines[start : reader.line_num], layout):
-                raise csv.Error
+            if len(spanned := lines[start : reader.line_num]) > 1:
+                if not _are_rows(spanned, layout):
+                    needs_quoting |= start + 1 >= layout.first_line
+                # In a file with long texts, a line that starts with a digit proves nothing.
+                elif not (needs_quoting and separator != "\t" and cell_at(cells, layout.column).isdigit()):
+                    raise csv.Error
             rows.append(Row(start + 1, cells))
             start = reader.line_num
     except csv.Error:
+        if needs_quoting:
+            remedy = 'close it, or double it ("") inside a quoted text'
+            raise SpamboostError(f"{path}, line {start + 1}: a stray quote in this row: {remedy}") from None
         return [Row(number, _line_alone(line, separator)) for number, line in enumerate(lines, 1)]
     return rows
 
 
 def _are_rows(lines: list[str], layout: Layout) -> bool:
-    """Whether each line of a quoted cell is a row by itself. In prose, a digit and a comma prove nothing."""
-    split = [line.replace('"', "*").split(layout.separator) for line in lines if line.strip()]
-    labels = [cell_at(cells, layout.column) for cells in split]
-    return all(label in LABELS and (label.isalpha() or layout.separator == "\t") for label in labels)
+    """Whether each line of a quoted cell is a row by itself."""
+    masked = [_NUMBER.sub("*", line).replace('"', "*") for line in lines if line.strip()]
+    split = [line.split(layout.separator) for line in masked]
+    return all(cell_at(cells, layout.column) in LABELS for cells in split)
 
 
 def _line_alone(line: str, separator: str) -> list[str]:
