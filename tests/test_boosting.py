@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
 import spamboost
+from spamboost.learning import vocabulary
 from spamboost.learning.boosting import Round, boost, exponential
 from spamboost.learning.learners import confident_stump, discrete_stump
 from spamboost.learning.original import original_passes
@@ -96,3 +97,15 @@ def test_five_and_five_messages_never_invert_the_ranking(seed):
     spamboost.train(synthetic_corpus(5, start=5 * seed), "m.db")
     scores = [v.score for v in spamboost.load("m.db").classify_many(m for _, m in synthetic_corpus(20, 500))]
     assert np.mean(scores[1::2]) > np.mean(scores[::2]) + 1
+
+
+@pytest.mark.parametrize("remembered", [0, 4, 1000])
+def test_a_vocabulary_does_not_depend_on_when_its_builder_starts_again(monkeypatch, remembered):
+    monkeypatch.setattr(vocabulary, "_MOST_REMEMBERED", remembered)
+    rows = [set(letters) for letters in ("abc", "", "c", "cdefg", "ga", "hb")]
+    builder, joined = vocabulary.ChunkBuilder(), vocabulary.Vocabulary()
+    for row in rows:
+        builder.add_row([(row, 1.0)])
+        joined.add(builder.take_chunk())
+    tokens, matrix = joined.finish(range(len(rows)))
+    assert [{tokens[column] for column in np.flatnonzero(row)} for row in matrix.toarray()] == rows

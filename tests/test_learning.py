@@ -8,7 +8,7 @@ import pytest
 import spamboost
 from spamboost.model import records, training
 from spamboost.model.store import Store
-from tests.support import HAM, SAMPLE, SPAM, mail, make_maildir, run, synthetic, synthetic_corpus
+from tests.support import HAM, SAMPLE, SPAM, error_of, mail, make_maildir, run, synthetic, synthetic_corpus
 
 UNSEEN = synthetic_corpus(30, start=9000)
 STORY = "our choir rehearses in the old chapel every second thursday and needs two more tenors before easter"
@@ -196,6 +196,7 @@ def test_nightly_training_does_not_undo_a_move_to_junk():
     make_maildir(Path("Mail/Junk"), [SPAM])
     (inbox / "cur/9:2,ST").write_bytes(SPAM)
     assert b"(1 ham, 1 spam)" in run("train", "--ham", "Mail", "--spam", "./Mail/Junk/").stdout
+    assert b"(1 ham, 1 spam)" in run("learn", "--ham", inbox).stdout
     (inbox / "cur/9:2,S").write_bytes(SPAM)
     output = run("train", "--ham", inbox, "--spam", "Mail/Junk").stdout
     assert b"(1 ham, 1 spam)" in output and b"both ham and spam: 1" in output
@@ -205,6 +206,28 @@ def test_a_stray_text_among_mail_does_not_replace_the_sms_model():
     run("train", SAMPLE)
     make_maildir(Path("ham"), [b"a note", b"", *(synthetic("ham", n) for n in range(20))])
     assert b"sms.db (171 ham, 70 spam)" in run("train", "--replace", "--ham", "ham").stdout
+
+
+def test_training_two_models_changes_both_or_neither(home):
+    run("train", SAMPLE)
+    sms = home / ".local/share/spamboost/sms.db"
+    before = sms.read_bytes()
+    Path("t.tsv").write_text("ham\tsee you\nspam\twin cash\n")
+    inbox = make_maildir(Path("inbox"), [HAM])
+    assert "one class" in error_of("train", "t.tsv", "--ham", inbox)
+    assert sms.read_bytes() == before
+
+
+def test_both_kinds_can_share_one_file_through_a_link(home):
+    run("learn", "--ham", input=HAM)
+    (home / ".local/share/spamboost/sms.db").symlink_to("mail.db")
+    assert b"(1 ham, 2 spam)" in run("train", "--spam", make_maildir(Path("junk"), [SPAM, b"win"])).stdout
+
+
+def test_an_mbox_on_standard_input_is_pointed_out():
+    envelope = b"From a@example.com Thu Jan  1 00:00:00 2026\n"
+    assert b"name the file" in run("learn", "--spam", input=envelope + SPAM + b"\n" + envelope + HAM).stderr
+    assert not run("learn", "--spam", input=envelope + SPAM + b"\nFrom here on\n").stderr
 
 
 def test_a_tables_long_row_can_be_forgotten():

@@ -139,6 +139,8 @@ def test_aiospamc(serve):
 
 @needs("exim4")
 def test_exim(serve):
+    if b"Content_Scanning" not in subprocess.run(["exim4", "-bV"], capture_output=True).stdout:
+        pytest.skip("this Exim cannot call a spam filter: install exim4-daemon-heavy")
     main, acl = blocks("docs/server.md", "exim")
     main = main.replace("783", str(serve("--listen", "127.0.0.1:0").port))
     Path("exim.conf").write_text(

@@ -1,11 +1,12 @@
 """What a command reads: its paths, or else standard input."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
-from spamboost.errors import UsageError
+from spamboost.errors import UsageError, warn
 from spamboost.message.raw import MAX_READ
-from spamboost.sources.mailboxes import Entry, Mail, entries, unreadable
+from spamboost.sources.mailboxes import SEPARATOR, Entry, Mail, entries, unreadable
 
 _BLOCK = 1 << 20
 
@@ -22,6 +23,8 @@ def input_entries(paths: Sequence[str], by_line: bool = False) -> Iterator[Entry
                 raw = file.read(MAX_READ)
                 while len(raw) == MAX_READ and file.read(_BLOCK):
                     pass  # the writer expects all of it to be read
+            if raw.startswith(b"From ") and b"\nFrom " in raw and re.search(SEPARATOR, raw):
+                warn("standard input is taken as one message: if this is an mbox, name the file instead")
             yield Mail("-", raw)
         else:
             yield from entries(path)

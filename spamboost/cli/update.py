@@ -1,6 +1,6 @@
 """`spamboost train` and `spamboost learn`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from spamboost.cli.progress import counting
@@ -8,8 +8,8 @@ from spamboost.cli.standard_input import input_entries
 from spamboost.errors import SpamboostError, printable, warn
 from spamboost.model import training
 from spamboost.sources import sms_collection
-from spamboost.sources.labelled import Example, gather
-from spamboost.sources.mailboxes import Unreadable
+from spamboost.sources.labelled import Example, gather, is_trashed
+from spamboost.sources.mailboxes import Entry, Unreadable
 
 
 def train(
@@ -31,7 +31,10 @@ def train(
 
 
 def learn(paths: Sequence[str], action: str, model: str | None, jobs: int | None) -> int:
-    examples = (Example(entry, action == "spam") for entry in input_entries(paths) if entry)
+    found: Iterable[Entry] = filter(None, input_entries(paths))
+    if action != "forget":
+        found = (entry for entry in found if not is_trashed(entry) or entry.source in paths)
+    examples = (Example(entry, action == "spam") for entry in found)
     updates, unreadable = training.learn(examples, model, action == "forget", jobs)
     if not (updates or unreadable):
         raise SpamboostError("the input is empty: name a message, an mbox, a Maildir or a folder")

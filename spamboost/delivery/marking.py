@@ -9,6 +9,8 @@ from spamboost.message.header import field_pattern, header_end, without_fields
 if TYPE_CHECKING:
     from spamboost.verdict.cutoffs import Cutoffs, Verdict
 
+# The most of one message that is held in memory.
+MAX_MESSAGE = 64_000_000
 REQUIRED = 5.0
 _MOST_POINTS = 99.9
 _MOST_STARS = 50

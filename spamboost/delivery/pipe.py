@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable
 
-from spamboost.delivery.marking import marked
+from spamboost.delivery.marking import MAX_MESSAGE, marked
 from spamboost.errors import describe, warn
 
-_MOST_HELD = 64_000_000
 _BLOCK = 1 << 20
 
 
@@ -18,10 +17,10 @@ def pass_through(judge: Callable[[bytes], list[str]]) -> int:
     """
     try:
         with open(0, "rb", closefd=False) as source:
-            raw = source.read(_MOST_HELD)
+            raw = source.read(MAX_MESSAGE)
             for piece in _pieces(raw, judge):
                 _write(piece)
-            while len(raw) == _MOST_HELD and (block := source.read(_BLOCK)):
+            while len(raw) == MAX_MESSAGE and (block := source.read(_BLOCK)):
                 _write(block)
     except (OSError, MemoryError) as error:
         warn(f"cannot pass the message on: {describe(error)}")

@@ -6,12 +6,11 @@ from os import EX_DATAERR, EX_PROTOCOL
 from typing import NamedTuple
 
 from spamboost import api
-from spamboost.delivery.marking import REQUIRED, marked, points, verdict_headers
+from spamboost.delivery.marking import MAX_MESSAGE, REQUIRED, marked, points, verdict_headers
 from spamboost.errors import SpamboostError
 from spamboost.verdict.cutoffs import Verdict
 from spamboost.verdict.judge import Filter
 
-MAX_MESSAGE = 64_000_000
 MAX_HEAD = 8192
 
 _VERBS = rb"CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|PROCESS|HEADERS|TELL|PING|SKIP"

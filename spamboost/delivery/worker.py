@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from spamboost.delivery import spamd
+from spamboost.delivery.marking import MAX_MESSAGE
 from spamboost.delivery.spamd import RefusedError, Request
 from spamboost.errors import SpamboostError, describe, warn
-from spamboost.message.fields import KINDS, Kind
-from spamboost.model.locations import own_model
+from spamboost.model.locations import model_paths
 from spamboost.verdict.judge import Filter
 
 MAX_CONNECTIONS = 500
-MAX_BUFFERED = 4 * spamd.MAX_MESSAGE
+MAX_BUFFERED = 4 * MAX_MESSAGE
 MAX_LEARNERS = 16
 _BLOCK = 1 << 18
 _TICK = 0.25
@@ -26,17 +26,15 @@ class ModelWatch:
 
     def __init__(self, judge: Filter) -> None:
         self.judge = judge
-        self._paths: dict[Kind, str] = (
-            {"mail": judge.path} if judge.path else {kind: own_model(kind) for kind in KINDS}
-        )
-        self._seen = {kind: _signature(path) for kind, path in self._paths.items()}
-        for kind in self._paths:
+        self._kinds = {path: kind for kind, path in model_paths(judge.path).items()}
+        self._seen = {path: _signature(path) for path in self._kinds}
+        for kind in self._kinds.values():
             judge.reload(kind)
 
     def refresh(self) -> None:
-        for kind, path in self._paths.items():
-            if (signature := _signature(path)) != self._seen[kind]:
-                self._seen[kind] = signature
+        for path, kind in self._kinds.items():
+            if (signature := _signature(path)) != self._seen[path]:
+                self._seen[path] = signature
                 try:
                     self.judge.reload(kind)
                     warn(f"reloaded {path}")

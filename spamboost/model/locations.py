@@ -3,7 +3,8 @@
 import os
 from typing import TypeAlias
 
-from spamboost.message.fields import Kind
+from spamboost.errors import SpamboostError
+from spamboost.message.fields import KINDS, Kind
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 
@@ -17,6 +18,13 @@ def home() -> str:
 
 def own_model(kind: Kind) -> str:
     return os.path.join(home(), f"{kind}.db")
+
+
+def model_paths(model: str | None) -> dict[Kind, str]:
+    """Where each kind of message is learned: in `model`, or else in the user's own."""
+    if model == "":
+        raise SpamboostError("the model's path is empty: name a file, or leave it out")
+    return {kind: model or own_model(kind) for kind in KINDS}
 
 
 def starter_model(kind: Kind) -> str:

@@ -3,16 +3,16 @@
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from spamboost.errors import SpamboostError
 from spamboost.learning.settings import METHODS, Settings
-from spamboost.message.fields import KINDS, Kind
 from spamboost.model import corrections
-from spamboost.model.atomic import drafting
+from spamboost.model.atomic import Draft, drafting
 from spamboost.model.corpus import Corpus, Progress, as_records, read_examples
-from spamboost.model.fitting import distinct, fit_records, held_records, usual_kind, within_capacity
-from spamboost.model.locations import exists, own_model
+from spamboost.model.fitting import Fitted, distinct, fit_records, held_records, usual_kind, within_capacity
+from spamboost.model.locations import exists, model_paths
 from spamboost.model.records import kind_of
 from spamboost.model.store import Record, Store
 from spamboost.sources.labelled import Example
@@ -63,27 +63,25 @@ def train(
     needs_both_classes: bool = False,
 ) -> tuple[list[Update], list[Unreadable]]:
     settings = {
-        kind: choices.settings(_stored_settings(path, replace)) for kind, path in _paths(model).items()
+        kind: choices.settings(_stored_settings(path, replace)) for kind, path in model_paths(model).items()
     }
     corpora, records, unreadable = read_examples(examples, settings, jobs, progress)
     if not records:
         cause = f"{unreadable[0].source}: {unreadable[0].cause}" if unreadable else "no messages found"
         raise SpamboostError(f"{cause}: name a labelled table, or mail with --spam and --ham")
-    updates = []
-    for path, given in _by_model(records, model).items():
+    plans = []
+    for path, given in sorted(_by_model(records, model).items()):  # one order of locks for all trainers
         corpus = corpora[usual_kind(given)]
         # A few stray texts among mail are no reason to replace the SMS model, or to demand more.
         is_main = len(given) >= _STRAY_SHARE * len(records)
-        updates.append(
-            _train_one(path, given, corpus, replace and is_main, jobs, needs_both_classes and is_main)
-        )
+        plans.append(_plan(path, given, corpus, replace and is_main, jobs, needs_both_classes and is_main))
+    # Fitting takes no lock, so that learners need not wait. No model changes until all are written.
+    with ExitStack() as stack:
+        drafts = [stack.enter_context(drafting(plan.update.path)) for plan in plans]
+        updates = [_write(plan, draft, jobs) for plan, draft in zip(plans, drafts, strict=True)]
+        for draft in drafts:
+            draft.commit()
     return updates, unreadable
-
-
-def _paths(model: str | None) -> dict[Kind, str]:
-    if model == "":
-        raise SpamboostError("the model's path is empty: name a file, or leave it out")
-    return {kind: model or own_model(kind) for kind in KINDS}
 
 
 def _stored_settings(path: str, replace: bool) -> Settings:
@@ -94,7 +92,9 @@ def _stored_settings(path: str, replace: bool) -> Settings:
 
 
 def _by_model(records: Iterable[Record], model: str | None) -> dict[str, list[Record]]:
-    paths = _paths(model)
+    paths = model_paths(model)
+    if os.path.realpath(paths["sms"]) == os.path.realpath(paths["mail"]):
+        paths["sms"] = paths["mail"]  # a file locked twice would wait for itself
     groups: dict[str, list[Record]] = {}
     for record in records:
         groups.setdefault(paths[kind_of(record.fields)], []).append(record)
@@ -107,9 +107,19 @@ def _open_if_present(path: str) -> Store | None:
     return Store.open(path) if exists(path) and not is_empty else None
 
 
-def _train_one(
+class _Plan(NamedTuple):
+    """A model that is fitted and not yet written."""
+
+    update: Update
+    replace: bool
+    before: Store | None
+    records: list[Record]
+    fitted: Fitted
+
+
+def _plan(
     path: str, given: Sequence[Record], corpus: Corpus, replace: bool, jobs: int | None, needs_both: bool
-) -> Update:
+) -> _Plan:
     before = None if replace else _open_if_present(path)
     held = {record.id: record for record in held_records(before)} if before else {}
     changed = 0
@@ -125,20 +135,21 @@ def _train_one(
     if needs_both and len({record.is_spam for record in records}) < 2:
         only, other = ("spam", "ham") if records[0].is_spam else ("ham", "spam")
         raise SpamboostError(f"the corpus has one class only ({only}): add rows labelled {other}")
-    # The fit takes no lock, so that learners are not kept waiting for it.
-    fitted = fit_records(records, corpus.settings, jobs, corpus)
-    with drafting(path) as draft:
-        now = None if replace else _open_if_present(path)
-        with Store.editing(draft.path, path) as store:
-            store.add_records(records)
-            fitted.write(store)
-            if now and (meanwhile := corrections.effective(store, _changes_between(before, now))):
-                corrections.apply(store, meanwhile, jobs)
-            summary = store.summary()
-        backup = draft.keep_backup() if replace and os.path.exists(path) else None
-        draft.commit()
-    retired = len(held) - len(records)
-    return Update(path, len(given), changed, summary.ham, summary.spam, retired, backup, len(conflicts))
+    update = Update(path, len(given), changed, 0, 0, len(held) - len(records), conflicts=len(conflicts))
+    return _Plan(update, replace, before, records, fit_records(records, corpus.settings, jobs, corpus))
+
+
+def _write(plan: _Plan, draft: Draft, jobs: int | None) -> Update:
+    path = plan.update.path
+    now = None if plan.replace else _open_if_present(path)
+    with Store.editing(draft.path, path) as store:
+        store.add_records(plan.records)
+        plan.fitted.write(store)
+        if now and (meanwhile := corrections.effective(store, _changes_between(plan.before, now))):
+            corrections.apply(store, meanwhile, jobs)
+        summary = store.summary()
+    backup = draft.keep_backup() if plan.replace and os.path.exists(path) else None
+    return plan.update._replace(ham=summary.ham, spam=summary.spam, backup=backup)
 
 
 def _changes_between(before: Store | None, now: Store) -> corrections.Changes:
@@ -170,7 +181,7 @@ def learn(
 
 def _as_held(records: list[Record]) -> list[Record]:
     """A table's long row is in the SMS model, though alone it would count as mail; and the reverse."""
-    stores = [store for kind in KINDS if (store := _open_if_present(own_model(kind)))]
+    stores = [store for path in model_paths(None).values() if (store := _open_if_present(path))]
     held = (
         [found for store in stores if (found := store.record(record.id))] or [record] for record in records
     )

@@ -25,6 +25,10 @@ class Example(NamedTuple):
     """Set for a table's rows, which all go to the model of the kind that most of them are."""
 
 
+def is_trashed(entry: Entry) -> bool:
+    return bool(_TRASHED.search(entry.source))
+
+
 def from_pairs(pairs: Iterable[tuple[str, str | bytes]]) -> Iterator[Example]:
     for number, (label, message) in enumerate(pairs, 1):
         if label not in ("ham", "spam"):
@@ -54,7 +58,7 @@ def from_paths(paths: Iterable[str], label: Label, others: Sequence[str] = ()) -
             os.path.join(path, name, "") for name in below if name.split("/")[0] not in (".", "..")
         )
         for entry in entries(path):
-            if not ((nested and f"{entry.source}/".startswith(nested)) or _TRASHED.search(entry.source)):
+            if not ((nested and f"{entry.source}/".startswith(nested)) or is_trashed(entry)):
                 yield Example(entry, label == "spam")
 
 

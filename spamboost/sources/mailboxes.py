@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from spamboost.message.raw import ENVELOPE, MAX_READ
 
+SEPARATOR = rb"\n(?=%s)" % ENVELOPE
 _BLOCK = 1 << 20
 _FIRST_READ = 1 << 16
 _USUAL_SIZE = 3000  # of a file that cannot be an mbox, and so is not worth measuring
@@ -136,7 +137,7 @@ def _messages(path: str, may_be_mbox: bool, is_regular: bool) -> Iterator[Mail |
 
 
 def _split_mbox(buffer: bytes, file: BinaryIO) -> Iterator[bytes]:
-    separator = re.compile(rb"\n(?=%s)" % ENVELOPE)
+    separator = re.compile(SEPARATOR)
     message = bytearray()
     buffer = buffer.lstrip(_BEFORE_MBOX)
     while buffer:
