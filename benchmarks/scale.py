@@ -1,10 +1,13 @@
 """Time and memory of every interface as the input grows."""
 
+import shutil
 import sys
 from collections import defaultdict
+from functools import partial
 
 from benchmarks import inputs
-from benchmarks.processes import SPAMBOOST, latencies, table, timed
+from benchmarks.processes import SPAMBOOST, race, table, timed
+from benchmarks.server import serve_once
 from benchmarks.speed import train_anew
 
 SIZES = (1, 1000, 10_000, 100_000)
@@ -35,6 +38,11 @@ def size_rows(corpora):
         cells["`classify`, an mbox"].append(shown(timed(*classify, judge, *mboxes)))
         cells["`classify --lines`, SMS"].append(shown(timed(*classify, sms_judge, "--lines", texts)))
         cells["API, `classify_many`"].append(shown(timed(sys.executable, "-c", API, judge, folder)))
+        cells["`serve`, from its start"].append(shown(serve_once(corpora, judge, sorted(folder.iterdir()))))
+        shutil.copy(judge, model)
+        cells["`learn`, a folder"].append(
+            shown(timed(SPAMBOOST, "learn", "--spam", "--model", model, folder))
+        )
         both = ["--ham", ham, "--spam", spam]
         cells["`eval --repeats 1`"].append(
             shown(timed(SPAMBOOST, "eval", *both, "--repeats", 1)) if count > 1 else ""
@@ -44,8 +52,10 @@ def size_rows(corpora):
         cells["one `learn` on it"].append(
             shown(timed(SPAMBOOST, "learn", "--spam", "--model", model, correction))
         )
-        (latency,) = latencies([[SPAMBOOST, "filter", "--model", model]], sorted(folder.iterdir())[:21])
-        cells["one `filter` with it"].append(f"{latency:.0f} ms")
+        one_filter = partial(timed, SPAMBOOST, "filter", "--model", model, stdin=folder / "000000.eml")
+        costs = race([one_filter, partial(timed, *classify, model, folder / "000000.eml")], 21)
+        cells["one `filter` with it"].append(shown(costs[0]))
+        cells["`classify`, one file with it"].append(shown(costs[1]))
     return [(name, *row) for name, row in cells.items()]
 
 
