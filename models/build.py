@@ -10,7 +10,7 @@ from spamboost.learning.settings import Settings
 from spamboost.message.fields import Message
 from spamboost.model.corpus import as_records
 from spamboost.model.fitting import distinct, fit_records
-from spamboost.model.records import pack
+from spamboost.model.records import pack, unpack
 from spamboost.model.store import Record, Store
 from spamboost.sources.labelled import Example, from_paths, from_table
 
@@ -48,8 +48,8 @@ def is_foreign(message: Message) -> bool:
 
 
 def mail_records(examples: Iterable[Example]) -> list[Record]:
-    records, messages, _ = as_records(examples)
-    contents = [content_only(message) for message in messages]
+    records, _ = as_records(examples)
+    contents = [content_only(message) for message in unpack(record.fields for record in records)]
     return [
         record._replace(fields=fields)
         for record, content, fields in zip(records, contents, pack(contents), strict=True)

@@ -46,6 +46,14 @@ def test_workers_give_the_same_model_and_verdicts(large_model):
     assert list(judge.classify_many(messages, jobs=2)) == [judge.classify(m) for m in messages]
 
 
+def test_learning_a_large_batch_equals_training(large_model):
+    batch = [synthetic("spam", number) for number in range(5000, 5200)]
+    trained = shutil.copy(large_model, "trained.db")
+    spamboost.train([("spam", message) for message in batch], trained)
+    run("learn", "--spam", "--model", large_model, make_maildir(Path("junk"), batch))
+    assert rows(large_model) == rows(trained)
+
+
 def test_a_message_given_with_both_labels_is_ham():
     (update,) = spamboost.train([("spam", HAM), ("ham", HAM), ("spam", HAM)], "m.db")
     assert (update.ham, update.spam) == (1, 0)

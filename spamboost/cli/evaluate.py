@@ -55,7 +55,7 @@ def evaluate(
         raise SpamboostError("--plot needs matplotlib: run `pip install matplotlib`")
     if not any(sources):
         sources = Sources([sms_collection.find()], [], [])
-    records, complete = _read(sources)
+    records, complete = _read(sources, jobs)
     if only_distinct:
         records = list(distinct(records).values())
     others = [method for method in (METHODS if compare else ["nb"]) if method != settings.method]
@@ -85,10 +85,10 @@ def evaluate(
     return int(not complete)
 
 
-def _read(sources: Sources) -> tuple[list[Record], bool]:
+def _read(sources: Sources, jobs: int | None) -> tuple[list[Record], bool]:
     """Tables in their own order, then the spam and ham paths spread evenly through each other."""
-    read = [as_records(examples) for examples in gather(*sources)]
-    unreadable = [failure for _, _, failures in read for failure in failures]
+    read = [as_records(examples, jobs) for examples in gather(*sources)]
+    unreadable = [failure for _, failures in read for failure in failures]
     for source, cause in unreadable:
         warn(f"cannot read {source}: {cause}")
     records = read[0][0] + trials.interleaved([read[1][0], read[2][0]])

@@ -1,6 +1,6 @@
 """Labelled messages, read and tokenised on all cores, ready for fitting."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from itertools import compress
@@ -82,9 +82,7 @@ def read_examples(
     records: list[Record] = []
     unreadable: list[Unreadable] = []
     work = partial(_from_examples, {kind: _Tokeniser(kind, own) for kind, own in settings.items()})
-    for parts, in_order, failures in ordered_map(
-        work, batches(examples, lambda example: size_of(example.entry)), jobs
-    ):
+    for parts, in_order, failures in ordered_map(work, _in_batches(examples), jobs):
         for kind, part in parts.items():
             corpora.setdefault(kind, Corpus(kind, settings[kind])).add(part)
         # Fitting needs it, and this process is idle while the workers read.
@@ -96,8 +94,26 @@ def read_examples(
     return corpora, records, unreadable
 
 
-def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message], list[Unreadable]]:
-    """The examples as records, their parsed messages, and what could not be read."""
+def as_records(examples: Iterable[Example], jobs: int | None = 1) -> tuple[list[Record], list[Unreadable]]:
+    """The examples as records, and what could not be read."""
+    records: list[Record] = []
+    unreadable: list[Unreadable] = []
+    for some, failures in ordered_map(_without_messages, _in_batches(examples), jobs):
+        records += some
+        unreadable += failures
+    return records, unreadable
+
+
+def _in_batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    return batches(examples, lambda example: size_of(example.entry))
+
+
+def _without_messages(examples: list[Example]) -> tuple[list[Record], list[Unreadable]]:
+    records, _, unreadable = _parsed(examples)
+    return records, unreadable
+
+
+def _parsed(examples: list[Example]) -> tuple[list[Record], list[Message], list[Unreadable]]:
     records: list[Record] = []
     messages: list[Message] = []
     unreadable: list[Unreadable] = []
@@ -123,7 +139,7 @@ def as_records(examples: Iterable[Example]) -> tuple[list[Record], list[Message]
 def _from_examples(
     tokenisers: Mapping[Kind, _Tokeniser], examples: list[Example]
 ) -> tuple[dict[Kind, _Part], list[Record], list[Unreadable]]:
-    records, messages, unreadable = as_records(examples)
+    records, messages, unreadable = _parsed(examples)
     parts = {}
     for kind in {message.kind for message in messages}:
         chosen = [message.kind == kind for message in messages]

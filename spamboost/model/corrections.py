@@ -15,6 +15,8 @@ from spamboost.model.store import Record, Store, Summary
 _QUICK_FIT = 2500
 _STALE_SHARE = 0.1
 _ENOUGH_TRUST = 0.9
+# The time of one message's step, and of starting a full fit, in messages of a full fit.
+_STEP_COST, _FIT_START_COST = 30, 2000
 
 Changes = Mapping[bytes, Record | None]
 """What each identity becomes: a labelled record, or None to forget it."""
@@ -59,6 +61,8 @@ def apply(store: Store, changes: Changes, jobs: int | None = 1) -> None:
 def _needs_fit(store: Store, summary: Summary, changes: Changes) -> bool:
     fitted = summary.fitted_ham + summary.fitted_spam
     if summary.tokenizer != tokens.VERSION or len(changes) > _STALE_SHARE * fitted:
+        return True
+    if len(changes) * _STEP_COST > summary.ham + summary.spam + _FIT_START_COST:
         return True
     counts = [summary.ham, summary.spam]
     undoes_fitted = False

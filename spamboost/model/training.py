@@ -162,7 +162,7 @@ def _changes_between(before: Store | None, now: Store) -> corrections.Changes:
 def learn(
     examples: Iterable[Example], model: str | None, forget: bool = False, jobs: int | None = None
 ) -> tuple[list[Update], list[Unreadable]]:
-    records, _, unreadable = as_records(examples)
+    records, unreadable = as_records(examples, jobs)
     if forget and model is None:
         records = _as_held(records)
     updates = []
