@@ -230,6 +230,16 @@ def test_a_dead_worker_is_replaced(serve):
     assert b"Spam: True" in server.ask("CHECK", SPAM)
 
 
+def test_a_worker_that_has_grown_makes_way(serve):
+    server = serve("--socket", "s", "--jobs", 1)
+    for number in range(5000):
+        page = "".join(f"<br a{number}-{name}-{'x' * 80}>" for name in range(1200))
+        assert b"EX_OK" in server.ask("CHECK", mail(page, "Content-Type: text/html"))
+        if number % 50 == 0 and "starting another" in server.log.read_text():
+            return
+    pytest.fail("the worker kept growing")
+
+
 def test_a_stale_socket_is_replaced_but_not_a_live_one_or_a_file(serve):
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind("s")

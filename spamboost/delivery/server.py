@@ -88,7 +88,8 @@ def serve(listener: socket.socket, judge: Filter, jobs: int, timeout: float, all
     warn(f"listening on {name if isinstance(name, str) else f'{name[0]}:{name[1]}'} with {jobs} workers")
     while signal.sigwait(_SIGNALS) not in _STOP_SIGNALS:
         for pid in [pid for pid in workers if os.waitpid(pid, os.WNOHANG)[0]]:
-            warn("a worker died: starting another")
+            warn("a worker ended: starting another")
+            watch.refresh()
             time.sleep(0.2)
             workers = workers - {pid} | {_fork(work)}
     listener.close()

@@ -1,6 +1,7 @@
 """One server process: many connections at once, and no waiting for a slow one."""
 
 import os
+import resource
 import selectors
 import socket
 import time
@@ -17,6 +18,7 @@ from spamboost.verdict.judge import Filter
 MAX_CONNECTIONS = 500
 MAX_BUFFERED = 4 * MAX_MESSAGE
 MAX_LEARNERS = 16
+MAX_GROWTH = 10
 _BLOCK = 1 << 18
 _TICK = 0.25
 
@@ -50,6 +52,10 @@ def _signature(path: str) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 @dataclass(eq=False, slots=True)
 class _Client:
     socket: socket.socket
@@ -71,7 +77,7 @@ class Worker:
         """Serve until `lifeline` closes, then finish the requests under way."""
         self._selector.register(self._listener, selectors.EVENT_READ)
         self._selector.register(lifeline, selectors.EVENT_READ)
-        listening = True
+        listening, most_memory = True, MAX_GROWTH * _peak_memory()
         while listening or self._clients or self._learners:
             for key, _ in self._selector.select(_TICK):
                 if key.data:
@@ -86,6 +92,9 @@ class Worker:
                 elif listening:
                     self._accept()
             self._enforce_limits()
+            # lxml keeps every tag name that it has seen, so a fresh worker takes over at an idle moment.
+            if not (self._clients or self._learners) and _peak_memory() > most_memory:
+                return
 
     def _accept(self) -> bool:
         try:
