@@ -152,6 +152,7 @@ def test_encodings_and_forwarding_give_the_plain_words():
         mail("", subject=f"a note.=?utf-8?b?{base64.b64encode(text.encode()).decode()}?=."),
         multipart(b"Content-Type: text/plain\n" + text.encode()),
         multipart(text.encode() + b"\n\nmore"),
+        multipart(b"a stray line\n\nmore", b"Content-Type: text/plain;\ncharset=utf-8\n" + encoded),
     ]
     for form in forms:
         assert words(mail(text)) <= words(form), form

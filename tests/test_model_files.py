@@ -1,5 +1,7 @@
 """Nothing is lost: real processes against real files."""
 
+import errno
+import itertools
 import os
 import re
 import resource
@@ -72,6 +74,22 @@ def test_no_room_leaves_the_old_model(model, command):
 
     assert "cannot write the model" in error_of(*command, "--model", model, input=HAM, preexec_fn=little_room)
     assert model.read_bytes() == before and sorted(os.listdir()) == ["home", "model.db"]
+
+
+@pytest.mark.parametrize(("failing", "name"), [(0, "mail.db"), (1, "sms.db")])
+def test_a_full_disk_replaces_neither_of_two_models(home, monkeypatch, failing, name):
+    spamboost.train([("ham", HAM), ("ham", "see you")])
+    folder = home / ".local/share/spamboost"
+    before, calls = {path: path.read_bytes() for path in folder.iterdir()}, itertools.count()
+
+    def fsync(_):
+        if next(calls) == failing:
+            raise OSError(errno.ENOSPC, "no space")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(spamboost.SpamboostError, match=name):
+        spamboost.train([("spam", HAM), ("spam", "win")], replace=True)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_judging_needs_no_write_access(model):

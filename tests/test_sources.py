@@ -47,7 +47,8 @@ def test_encodings_line_ends_and_labels(encoding, line_end, labels):
     [
         ('ham\t"open\nspam\tclose"\n', ['"open', 'close"']),
         ('ham,"open\nspam,close"\n', ['"open', 'close"']),
-        ('0,"open\n1,close"\n', ['"open', 'close"']),
+        ('text,label\n"rooms A,1\nand B",0\nb,1', ["rooms A,1\nand B", "b"]),
+        ('0.0,"Pick:\n1,eggs\n0,milk"\n1.0,"a\nb"\n', ["Pick:\n1,eggs\n0,milk", "a\nb"]),
         ('0,"a\nb"\n1,"list:\n1,apples"\n', ["a\nb", "list:\n1,apples"]),
         ('label,text\n0,"Totals:\n1,200 units"\n1,b', ["Totals:\n1,200 units", "b"]),
         ('ham,"two\nlines"\nspam,one\n', ["two\nlines", "one"]),
@@ -91,6 +92,7 @@ def test_no_row_is_dropped_or_cut(text, expected):
         ("no spam\tsee you\nham\ta", "line 1: unknown label 'no spam'"),
         ("see you at 5, bring the cake\na,ham\nb,spam", "line 1: unknown label"),
         ('ham,"two\nlines"\nham,a\nspam,"say "hi" now"\n', "line 4: a stray quote"),
+        ('1,win\n0,"open\n1,free texts\n0,close"\n', "line 2: a quote opens either"),
         ("a,0,1\nb,1,0", "several columns"),
         ("ham\ta\nspam\n", "line 2: no text"),
         ("\n\n", "is empty"),
@@ -101,6 +103,12 @@ def test_no_row_is_dropped_or_cut(text, expected):
 def test_bad_tables_name_the_cause(text, cause):
     with pytest.raises(SpamboostError, match=cause):
         table(text)
+
+
+def test_stray_quotes_swallow_no_rows_labelled_with_digits():
+    texts = ['"open', "500 free texts", 'close"', '"win" now']
+    found = table("".join(f"{number % 2},{text}\n" for number, text in enumerate(texts)))
+    assert found == list(zip(["ham", "spam"] * 2, texts, strict=True))
 
 
 def read(path):

@@ -33,11 +33,13 @@ def train(
 def learn(paths: Sequence[str], action: str, model: str | None, jobs: int | None) -> int:
     found: Iterable[Entry] = filter(None, input_entries(paths))
     if action != "forget":
-        found = (entry for entry in found if not is_trashed(entry) or entry.source in paths)
+        found = (entry for entry in found if not is_trashed(entry, paths))
     examples = (Example(entry, action == "spam") for entry in found)
     updates, unreadable = training.learn(examples, model, action == "forget", jobs)
     if not (updates or unreadable):
-        raise SpamboostError("the input is empty: name a message, an mbox, a Maildir or a folder")
+        raise SpamboostError(
+            "the input is empty, or all deleted mail: name a message, an mbox, a Maildir or a folder"
+        )
     if action == "forget":
         return _report(updates, unreadable, "Forgot", "not in the model")
     return _report(updates, unreadable, f"Learned as {action}", "known or repeated")

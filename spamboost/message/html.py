@@ -1,6 +1,7 @@
 """HTML as its reader sees it, from lxml's parser events."""
 
 import re
+from _thread import _local  # threading.local, without the time of importing threading
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import filterfalse, repeat
@@ -154,16 +155,13 @@ class _Reader:
     close = _sort_pieces
 
 
-# Making a parser costs as much as reading a small page. Each thread takes one for itself.
-_idle_readers: list[_Reader] = []
+# Making a parser costs as much as reading a small page, so each thread keeps one.
+_this_thread = _local()
 
 
 def read_page(html: str, enough_text: int) -> Page:
     """Reads `html`, which has no NUL, until about `enough_text` characters are visible."""
-    try:
-        reader = _idle_readers.pop()
-    except IndexError:
-        reader = _Reader()
+    reader: _Reader = vars(_this_thread).pop("reader", None) or _Reader()
     page = reader.read(html, enough_text)
-    _idle_readers.append(reader)
+    _this_thread.reader = reader  # not after an error, which may leave it mid-page
     return page

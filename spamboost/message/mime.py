@@ -25,6 +25,7 @@ _MAIL_FIELD = re.compile(
 )
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+[ \t]*:|\Z)")
 _INLINE_IMAGE = re.compile(rb";base64,[\w+/=\n]{1000,}+")
+_PART_FIELD = re.compile(rb"[\w-]+ *:(?!//)|[\w-]+=|From \S+@")
 _SMALL_PART = 4000
 _ABSENT = [""]
 
@@ -94,16 +95,22 @@ def _read_parts(header: bytes, body: bytes) -> tuple[Fields, Content]:
             encoding = fields.get("content-transfer-encoding", _ABSENT)[0]
             if "quoted" in encoding.lower() and not body.isascii():
                 raise ParseError("quoted-printable would lose its 8-bit bytes")
-            if part is not root and not (encoding and part.content) and _has_stray_line(fields):
-                raise ParseError("no empty line ends a part's header, so its text was read as fields")
-            content.add_body(part.content or b"", fields.get("content-type", _ABSENT)[0])
+            data = part.content or b""
+            if part is not root and not (data and "base64" in encoding.lower()):
+                data = _stray_lines(part) + data
+            content.add_body(data, fields.get("content-type", _ABSENT)[0])
         elif media.startswith("multipart/") and not part.children:
             raise ParseError("no part has the declared boundary")
     return top, content
 
 
-def _has_stray_line(fields: Fields) -> bool:
-    return not all(name.strip().replace("-", "_").isidentifier() for name in fields)
+def _stray_lines(part: PyLazyMimePart) -> bytes:
+    """Text that the parser took for fields, because no empty line ended a part's header."""
+    # It reads a name as Latin-1, and a value as UTF-8.
+    lines = [
+        name.encode("latin-1", "replace") + b":" + values[0].encode() for name, values in part.headers.items()
+    ]
+    return b"".join([line.removesuffix(b":") + b"\n" for line in lines if not _PART_FIELD.match(line)])
 
 
 def _fields(part: PyLazyMimePart) -> Fields:

@@ -52,18 +52,25 @@ class Draft:
         while os.path.lexists(backup):
             number += 1
             backup = f"{self.target}.bak{number}"
-        os.link(self.target, backup)
+        with _explained(self.target):
+            os.link(self.target, backup)
         return backup
 
+    def sync(self) -> None:
+        """The last step that a full disk can refuse."""
+        with _explained(self.target):
+            os.fsync(self._file)
+
     def commit(self) -> None:
-        os.fsync(self._file)
-        os.replace(self.path, self.target)
-        self.committed = True
-        folder = os.open(os.path.dirname(self.target), os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        self.sync()
+        with _explained(self.target):
+            os.replace(self.path, self.target)
+            self.committed = True
+            folder = os.open(os.path.dirname(self.target), os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
 
     def close(self) -> None:
         try:
@@ -76,10 +83,19 @@ class Draft:
 
 
 @contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = "check its folder's permissions and free space"
+        raise SpamboostError(f"cannot write the model {path} ({error.strerror}): {remedy}") from None
+
+
+@contextmanager
 def drafting(path: str) -> Iterator[Draft]:
     """Wait for other writers, then yield a draft. It is discarded unless it is committed."""
     target = os.path.realpath(path)
-    try:
+    with _explained(path):
         os.makedirs(os.path.dirname(target), mode=0o700, exist_ok=True)
         draft = Draft(target)
         try:
@@ -87,6 +103,3 @@ def drafting(path: str) -> Iterator[Draft]:
             yield draft
         finally:
             draft.close()
-    except OSError as error:
-        remedy = "check its folder's permissions and free space"
-        raise SpamboostError(f"cannot write the model {path} ({error.strerror}): {remedy}") from None

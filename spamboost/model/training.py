@@ -78,9 +78,12 @@ def train(
     # Fitting takes no lock, so that learners need not wait. No model changes until all are written.
     with ExitStack() as stack:
         drafts = [stack.enter_context(drafting(plan.update.path)) for plan in plans]
-        updates = [_write(plan, draft, jobs) for plan, draft in zip(plans, drafts, strict=True)]
-        for draft in drafts:
+        written = [_write(plan, draft, jobs) for plan, draft in zip(plans, drafts, strict=True)]
+        updates = []
+        for update, plan, draft in zip(written, plans, drafts, strict=True):
+            backup = draft.keep_backup() if plan.replace and os.path.exists(update.path) else None
             draft.commit()
+            updates.append(update._replace(backup=backup))
     return updates, unreadable
 
 
@@ -148,8 +151,8 @@ def _write(plan: _Plan, draft: Draft, jobs: int | None) -> Update:
         if now and (meanwhile := corrections.effective(store, _changes_between(plan.before, now))):
             corrections.apply(store, meanwhile, jobs)
         summary = store.summary()
-    backup = draft.keep_backup() if plan.replace and os.path.exists(path) else None
-    return plan.update._replace(ham=summary.ham, spam=summary.spam, backup=backup)
+    draft.sync()
+    return plan.update._replace(ham=summary.ham, spam=summary.spam)
 
 
 def _changes_between(before: Store | None, now: Store) -> corrections.Changes:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -25,8 +25,9 @@ class Example(NamedTuple):
     """Set for a table's rows, which all go to the model of the kind that most of them are."""
 
 
-def is_trashed(entry: Entry) -> bool:
-    return bool(_TRASHED.search(entry.source))
+def is_trashed(entry: Entry, named: Container[str]) -> bool:
+    """A file that the user named counts, whatever its flags."""
+    return bool(_TRASHED.search(entry.source)) and entry.source not in named
 
 
 def from_pairs(pairs: Iterable[tuple[str, str | bytes]]) -> Iterator[Example]:
@@ -58,7 +59,7 @@ def from_paths(paths: Iterable[str], label: Label, others: Sequence[str] = ()) -
             os.path.join(path, name, "") for name in below if name.split("/")[0] not in (".", "..")
         )
         for entry in entries(path):
-            if not ((nested and f"{entry.source}/".startswith(nested)) or is_trashed(entry)):
+            if not ((nested and f"{entry.source}/".startswith(nested)) or is_trashed(entry, [path])):
                 yield Example(entry, label == "spam")
 
 

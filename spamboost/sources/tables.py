@@ -12,8 +12,6 @@ from spamboost.sources.layout import LABELS, SAMPLE_ROWS, Layout, Row, cell_at, 
 from spamboost.text import decode
 
 _PROSE = re.compile(r"(?m)^(?!(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ).*?(?:[^\W\d] +[^\W\d]|[^\W\d\x00-\x7f])")
-# Neither 1,200 nor 5,0 holds a label.
-_NUMBER = re.compile(r"^\d,\d++(?!,)|(?<!\S)\d+,\d$")
 
 
 class _Span(NamedTuple):
@@ -62,30 +60,32 @@ def _rows(path: str, text: str, layout: Layout) -> list[Row]:
     """Quotes are CSV quoting only if that reading is well-formed and swallows no row."""
     lines, separator = text.split("\n"), layout.separator
     reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
-    rows, start, needs_quoting = [], 0, False
+    rows, start = [], 0
+    long_rows: list[list[str]] = []  # of each row of several lines, what would be those lines' labels
     try:
         for cells in reader:
-            if len(spanned := lines[start : reader.line_num]) > 1:
-                if not _are_rows(spanned, layout):
-                    needs_quoting |= start + 1 >= layout.first_line
-                # In a file with long texts, a line that starts with a digit proves nothing.
-                elif not (needs_quoting and separator != "\t" and cell_at(cells, layout.column).isdigit()):
+            if reader.line_num > start + 1 and reader.line_num >= layout.first_line:
+                long_rows.append(labels := _labels(lines[start : reader.line_num], layout))
+                if all(label in LABELS and (label.isalpha() or separator == "\t") for label in labels):
                     raise csv.Error
             rows.append(Row(start + 1, cells))
             start = reader.line_num
     except csv.Error:
-        if needs_quoting:
+        if any({*labels} - LABELS.keys() for labels in long_rows):
             remedy = 'close it, or double it ("") inside a quoted text'
             raise SpamboostError(f"{path}, line {start + 1}: a stray quote in this row: {remedy}") from None
         return [Row(number, _line_alone(line, separator)) for number, line in enumerate(lines, 1)]
+    # In prose, a digit and a comma prove little, unless all of the file's long rows are full of them.
+    if long_rows and all(len(labels) > 2 and {*labels} <= LABELS.keys() for labels in long_rows):
+        line = next(row.line for row in rows if "\n" in "".join(row.cells))
+        cause = "a quote opens either one long text or several rows"
+        raise SpamboostError(f"{path}, line {line}: {cause}: label the rows ham and spam, not 0 and 1")
     return rows
 
 
-def _are_rows(lines: list[str], layout: Layout) -> bool:
-    """Whether each line of a quoted cell is a row by itself."""
-    masked = [_NUMBER.sub("*", line).replace('"', "*") for line in lines if line.strip()]
-    split = [line.split(layout.separator) for line in masked]
-    return all(cell_at(cells, layout.column) in LABELS for cells in split)
+def _labels(lines: list[str], layout: Layout) -> list[str]:
+    split = [line.replace('"', "*").split(layout.separator) for line in lines if line.strip()]
+    return [cell_at(cells, layout.column) for cells in split if trimmed(cells) and cells != layout.heading]
 
 
 def _line_alone(line: str, separator: str) -> list[str]:
