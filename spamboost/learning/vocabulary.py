@@ -37,6 +37,11 @@ def _numbered(tokens: Collection[str], numbers: dict[str, int]) -> list[int]:
     return [*itemgetter(*tokens)(numbers)] if len(tokens) > 1 else [numbers[token] for token in tokens]
 
 
+def _newest(numbers: dict[str, int], known: int) -> list[str]:
+    """The tokens after the first `known`, found without a walk over those."""
+    return [*islice(reversed(numbers), len(numbers) - known)][::-1]
+
+
 class ChunkBuilder:
     """Keeps its numbers from chunk to chunk, so that a common token is sent and joined only once."""
 
@@ -58,9 +63,8 @@ class ChunkBuilder:
         self._row_ends.append(len(self._columns))
 
     def take_chunk(self) -> Chunk:
-        new = [*islice(reversed(self._numbers), len(self._numbers) - self._known)]
         rows = self._columns, self._sizes, self._x, self._row_ends
-        chunk = Chunk(os.getpid(), self._known, "\n".join(reversed(new)), *rows)
+        chunk = Chunk(os.getpid(), self._known, "\n".join(_newest(self._numbers, self._known)), *rows)
         self._start_chunk()
         return chunk
 
@@ -70,6 +74,7 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self._numbers = _numbering()
+        self._tokens: list[str] = []
         self._by_process: dict[int, array[int]] = {}
         self._chunks: list[tuple[array[int], Chunk]] = []
 
@@ -80,26 +85,28 @@ class Vocabulary:
         numbers = self._by_process[part.process]
         if part.new_tokens:
             numbers.fromlist(_numbered(part.new_tokens.split("\n"), self._numbers))
+            # Sorted while they are in the cache, so that `finish` has only to merge.
+            self._tokens += sorted(_newest(self._numbers, len(self._tokens)))
         self._chunks.append((numbers, part._replace(new_tokens="")))
 
     def finish(self, rows: Sequence[int]) -> "tuple[list[str], Matrix]":
         """The tokens, sorted, and the matrix of `rows`. Neither depends on how the work was split."""
         import numpy as np
-        from scipy.sparse import csr_array, vstack
+        from scipy.sparse import csr_array
 
-        unsorted = list(self._numbers)
+        self._tokens.sort()
+        rank: Integers = np.empty(len(self._tokens), np.int32)
+        rank[array("I", _numbered(self._tokens, self._numbers))] = np.arange(len(rank))
         self._numbers.clear()
-        order = sorted(range(len(unsorted)), key=unsorted.__getitem__)
-        rank: Integers = np.empty(len(order), np.int32)
-        rank[order] = np.arange(len(order))
-        blocks = [csr_array((0, len(order)), dtype=np.float32)]
+        size = sum(len(part.columns) for _, part in self._chunks)
+        columns, x, starts = np.empty(size, np.int32), np.empty(size, np.float32), [0]
         while self._chunks:
             numbers, part = self._chunks.pop(0)
-            columns = rank.take(np.take(numbers, part.columns))
-            x = np.repeat(part.group_x, part.group_sizes)
-            starts = np.array([0, *part.row_ends], np.int32)
-            blocks.append(csr_array((x, columns, starts), shape=(len(starts) - 1, len(order))))
-        matrix = vstack(blocks, format="csr")
-        blocks.clear()
+            entries = slice(starts[-1], starts[-1] + len(part.columns))
+            columns[entries] = rank.take(np.take(numbers, part.columns))
+            x[entries] = np.repeat(part.group_x, part.group_sizes)
+            starts += [entries.start + end for end in part.row_ends]
+        matrix = csr_array((x, columns, np.array(starts, np.int32)), shape=(len(starts) - 1, len(rank)))
+        del columns, x
         matrix = matrix[np.array(rows, np.int32)]
-        return [unsorted[number] for number in order], matrix.tocsc()
+        return self._tokens, matrix.tocsc()
