@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.corpora import Corpora
 
-PARTS = ("sms", "original_protocol", "mail", "learning", "speed", "scale", "server")
+PARTS = ("sms", "original_protocol", "mail", "learning", "speed", "scale", "growth", "server")
 
 
 def main(source="../shared/corpora", *parts):

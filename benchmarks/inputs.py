@@ -43,9 +43,10 @@ def write_mboxes(corpora, count):
 
 def write_folder(corpora, count):
     folder = corpora.scratch / f"folder-{count}"
-    folder.mkdir(exist_ok=True)
-    for number, (_, raw) in enumerate(mail(corpora, count)):
-        (folder / f"{number:06}.eml").write_bytes(raw)
+    if not folder.exists():
+        folder.mkdir()
+        for number, (_, raw) in enumerate(mail(corpora, count)):
+            (folder / f"{number:06}.eml").write_bytes(raw)
     return folder
 
 

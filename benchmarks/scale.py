@@ -22,12 +22,18 @@ def shown(cost):
     return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
 
 
-def size_rows(corpora):
-    cells = defaultdict(list)
-    judge, sms_judge, model = (corpora.scratch / f"{name}.db" for name in ("judge", "sms-judge", "scale"))
+def judges(corpora):
+    """A model of 10,000 mails, and one of the SMS Spam Collection."""
+    judge, sms_judge = corpora.scratch / "judge.db", corpora.scratch / "sms-judge.db"
     ham, spam = inputs.write_mboxes(corpora, 10_000)
     train_anew(judge, "--ham", ham, "--spam", spam)
     train_anew(sms_judge, corpora.sms)
+    return judge, sms_judge
+
+
+def size_rows(corpora):
+    cells = defaultdict(list)
+    (judge, sms_judge), model = judges(corpora), corpora.scratch / "scale.db"
     correction = corpora.today_spam("test")[0]
     for count in SIZES:
         ham, spam = inputs.write_mboxes(corpora, count)

@@ -8,7 +8,7 @@ from benchmarks.corpora import MAIL
 from benchmarks.peers import Bogofilter
 from benchmarks.processes import SPAMBOOST, Cost, latencies, race, table, timed
 
-REPEATS = 5
+REPEATS = 11
 
 
 def train_anew(model, *arguments):

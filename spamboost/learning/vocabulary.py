@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count, islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 if TYPE_CHECKING:
     from spamboost.learning.arrays import Integers, Matrix
@@ -99,7 +99,8 @@ class Vocabulary:
         rank[array("I", _numbered(self._tokens, self._numbers))] = np.arange(len(rank))
         self._numbers.clear()
         size = sum(len(part.columns) for _, part in self._chunks)
-        columns, x, starts = np.empty(size, np.int32), np.empty(size, np.float32), [0]
+        columns, starts = np.empty(size, np.int32), [0]
+        x = np.empty(size, np.float32)
         while self._chunks:
             numbers, part = self._chunks.pop(0)
             entries = slice(starts[-1], starts[-1] + len(part.columns))
@@ -109,4 +110,4 @@ class Vocabulary:
         matrix = csr_array((x, columns, np.array(starts, np.int32)), shape=(len(starts) - 1, len(rank)))
         del columns, x
         matrix = matrix[np.array(rows, np.int32)]
-        return self._tokens, matrix.tocsc()
+        return self._tokens, cast("Matrix", matrix.tocsc())
