@@ -1,6 +1,6 @@
 """The public corpora, unpacked for one run. docs/benchmarks.md says where each is published."""
 
-import tarfile
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -28,8 +28,8 @@ class Corpora:
         if (self.source / name).is_dir():
             return self.source.joinpath(name, *parts)
         if not (self.scratch / name).exists():
-            with tarfile.open(self.source / f"{name}.tar.xz") as archive:
-                archive.extractall(self.scratch, filter="data")
+            # Not tarfile: Debian 12's Python lacks its safe mode.
+            subprocess.run(["tar", "-xf", self.source / f"{name}.tar.xz", "-C", self.scratch], check=True)
         return self.scratch.joinpath(name, *parts)
 
     def mail(self, name, half):
