@@ -3,16 +3,12 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import groupby
 
 _NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]+")
 _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 _MIXED_SCRIPTS = re.compile("[A-Za-z][\u0370-\u052f]|[\u0370-\u052f][A-Za-z]")
-# The first and last characters of scripts without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
-_UNSPACED = (
-    (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF),
-    (0x3040, 0x30FF), (0x3400, 0x9FFF), (0x20000, 0x3FFFF),
-)  # fmt: skip
+# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+"
 # No language has such a run of Western accents and signs: it is text in an undeclared charset.
 _MISREAD = re.compile("[\x80-\xff\u0100-\u07ff]{6,}")
 _MISREAD_SIGN = re.compile("[\xa1-\xbf]")
@@ -45,14 +41,7 @@ def _plain_run(run: re.Match[str]) -> str:
     text = run[0] if run[0].isalpha() else "".join(map(_plain_character, run[0]))
     if max(text) < "\u0e00":
         return text
-    runs = groupby(text.replace(_MARKER, ""), _is_unspaced)
-    return "".join([_characters_and_pairs([*run]) if unspaced else "".join(run) for unspaced, run in runs])
-
-
-@lru_cache(maxsize=1 << 14)
-def _is_unspaced(character: str) -> bool:
-    # A regular expression for these ranges would take a millisecond to compile.
-    return any(first <= ord(character) <= last for first, last in _UNSPACED)
+    return re.sub(_UNSPACED, _characters_and_pairs, text.replace(_MARKER, ""))
 
 
 def _byte_pairs(run: re.Match[str]) -> str:
@@ -62,7 +51,8 @@ def _byte_pairs(run: re.Match[str]) -> str:
     return f" {' '.join(map(str.__add__, codes, codes[1:]))} "
 
 
-def _characters_and_pairs(characters: list[str]) -> str:
+def _characters_and_pairs(run: re.Match[str]) -> str:
+    characters = run[0]
     return f" {' '.join([*characters, *map(str.__add__, characters, characters[1:])])} "
 
 
