@@ -31,19 +31,31 @@ def judges(corpora):
     return judge, sms_judge
 
 
+def bulk_jobs(corpora, count, judge, sms_judge):
+    """By name, what to call for the cost of each way through `count` messages."""
+    ham, spam = inputs.write_mboxes(corpora, count)
+    mboxes = [path for path in (ham, spam) if path.stat().st_size]
+    folder, (_, texts) = inputs.write_folder(corpora, count), inputs.write_sms(corpora, count)
+    classify = partial(timed, SPAMBOOST, "classify", "--model")
+    return {
+        "`classify`, a folder": partial(classify, judge, folder),
+        "`classify`, an mbox": partial(classify, judge, *mboxes),
+        "`classify --lines`, SMS": partial(classify, sms_judge, "--lines", texts),
+        "API, `classify_many`": partial(timed, sys.executable, "-c", API, judge, folder),
+        "`train`": partial(train_anew, corpora.scratch / "scale.db", "--ham", ham, "--spam", spam),
+    }
+
+
 def size_rows(corpora):
     cells = defaultdict(list)
     (judge, sms_judge), model = judges(corpora), corpora.scratch / "scale.db"
     correction = corpora.today_spam("test")[0]
     for count in SIZES:
-        ham, spam = inputs.write_mboxes(corpora, count)
-        mboxes = [path for path in (ham, spam) if path.stat().st_size]
-        folder, (_, texts) = inputs.write_folder(corpora, count), inputs.write_sms(corpora, count)
-        classify = [SPAMBOOST, "classify", "--model"]
-        cells["`classify`, a folder"].append(shown(timed(*classify, judge, folder)))
-        cells["`classify`, an mbox"].append(shown(timed(*classify, judge, *mboxes)))
-        cells["`classify --lines`, SMS"].append(shown(timed(*classify, sms_judge, "--lines", texts)))
-        cells["API, `classify_many`"].append(shown(timed(sys.executable, "-c", API, judge, folder)))
+        (ham, spam), folder = inputs.write_mboxes(corpora, count), inputs.write_folder(corpora, count)
+        jobs = bulk_jobs(corpora, count, judge, sms_judge)
+        train = jobs.pop("`train`")  # last, since the rows below it use its model
+        for name, job in jobs.items():
+            cells[name].append(shown(job()))
         cells["`serve`, from its start"].append(shown(serve_once(corpora, judge, sorted(folder.iterdir()))))
         shutil.copy(judge, model)
         cells["`learn`, a folder"].append(
@@ -53,13 +65,14 @@ def size_rows(corpora):
         cells["`eval --repeats 1`"].append(
             shown(timed(SPAMBOOST, "eval", *both, "--repeats", 1)) if count > 1 else ""
         )
-        cells["`train`"].append(shown(train_anew(model, *both)))
+        cells["`train`"].append(shown(train()))
         cells["that model's size"].append(f"{model.stat().st_size / 1e6:.1f} MB")
         cells["one `learn` on it"].append(
             shown(timed(SPAMBOOST, "learn", "--spam", "--model", model, correction))
         )
         one_filter = partial(timed, SPAMBOOST, "filter", "--model", model, stdin=folder / "000000.eml")
-        costs = race([one_filter, partial(timed, *classify, model, folder / "000000.eml")], 21)
+        one_classify = partial(timed, SPAMBOOST, "classify", "--model", model, folder / "000000.eml")
+        costs = race([one_filter, one_classify], 21)
         cells["one `filter` with it"].append(shown(costs[0]))
         cells["`classify`, one file with it"].append(shown(costs[1]))
     return [(name, *row) for name, row in cells.items()]
